@@ -1,0 +1,8 @@
+module.exports = {
+  roots: ['<rootDir>/test'],
+  testMatch: ['**/*.test.ts'],
+  transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'es2023' } }] },
+  globalSetup: '<rootDir>/test/global-setup.js',
+  testTimeout: 120_000,
+  maxWorkers: 2,
+};

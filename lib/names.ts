@@ -1,0 +1,68 @@
+// Names that the construct, the handlers and the client must agree on.
+
+export const DEFAULT_TABLE_NAME = 'cfn-verdict';
+
+export const TABLE = {
+  partitionKey: 'pk',
+  sortKey: 'sk',
+  timeToLive: 'expiresAt',
+  /** Sparse: only stacks that have a waiter. Keys only. */
+  busyIndex: { name: 'busy', partitionKey: 'busy' },
+  /** Sparse: one entry per deploy, by start. */
+  recentIndex: { name: 'recent', partitionKey: 'feed', sortKey: 'startedAt', projected: ['verdict', 'expiresAt'] },
+} as const;
+
+export const CLOUDFORMATION_EVENTS = {
+  source: 'aws.cloudformation',
+  stack: 'CloudFormation Stack Status Change',
+  resource: 'CloudFormation Resource Status Change',
+} as const;
+
+/** The monitor's own events. Their `detail` is the outcome less its outputs. */
+export const MONITOR_EVENTS = {
+  source: 'cfn-verdict',
+  /** The verdict is `succeeded`, `failed` or `unknown`. */
+  outcome: 'Deploy Outcome',
+  /** The verdict is `in_progress`. */
+  progress: 'Deploy Progress',
+} as const;
+
+export const ENV = {
+  /** JSON of `MonitorSettings`. */
+  settings: 'MONITOR_SETTINGS',
+  tableName: 'TABLE_NAME',
+  stateMachineArn: 'STATE_MACHINE_ARN',
+  eventBusName: 'EVENT_BUS_NAME',
+  /** Where ingest parks events that it cannot use. */
+  parkingQueueUrl: 'PARKING_QUEUE_URL',
+  /** JSON of label to URL, for the sweep to count what is parked. */
+  deadLetterQueueUrls: 'DEAD_LETTER_QUEUE_URLS',
+} as const;
+
+export interface MonitorSettings {
+  readonly account: string;
+  /** Every watched region, the monitor's own first. */
+  readonly regions: readonly string[];
+  readonly include: readonly string[];
+  readonly exclude: readonly string[];
+  readonly retentionDays: number;
+}
+
+export const METRICS = {
+  namespace: 'cfn-verdict',
+  /** On every metric; its value is the table's name. */
+  monitorDimension: 'service',
+  /** By `verdict`. */
+  outcomes: 'Outcomes',
+  /** CloudFormation calls, by `reason`. */
+  reads: 'Reads',
+  staleReads: 'StaleReads',
+  /** Milliseconds from an operation's last event to its verdict. */
+  verdictLatency: 'VerdictLatency',
+  parkedEvents: 'ParkedEvents',
+  replacedWaiters: 'ReplacedWaiters',
+  /** Activity that a week of trying could not match to an operation. */
+  abandoned: 'Abandoned',
+} as const;
+
+export const READ_REASONS = ['confirm', 'retry', 'outputs', 'gap', 'silence', 'diagnosis', 'nesting'] as const;

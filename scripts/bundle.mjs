@@ -1,0 +1,40 @@
+// Bundles each Lambda handler and the CLI with their dependencies inside, so that consumers need no bundler.
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { build } from 'esbuild';
+
+const root = join(dirname(fileURLToPath(import.meta.url)), '..');
+const sourcesIn = (folder) => readdirSync(join(root, folder)).filter((file) => file.endsWith('.ts'));
+
+const handlers = sourcesIn('lambda').map((file) => ({
+  in: `lambda/${file}`,
+  out: `lambda/${basename(file, '.ts')}/index`,
+}));
+const commands = sourcesIn('bin')
+  .filter((file) => file !== 'app.ts')
+  .map((file) => ({ in: `bin/${file}`, out: `cli/${basename(file, '.ts')}` }));
+
+const { outputFiles } = await build({
+  absWorkingDir: root,
+  entryPoints: [...handlers, ...commands],
+  outdir: 'dist',
+  bundle: true,
+  platform: 'node',
+  target: 'node20',
+  // The SDK's ES modules tree-shake; its CommonJS build does not.
+  mainFields: ['module', 'main'],
+  minifyWhitespace: true,
+  minifySyntax: true,
+  write: false,
+  logLevel: 'error',
+});
+
+for (const { path, contents } of outputFiles) {
+  if (existsSync(path) && readFileSync(path).equals(contents)) continue;
+  // Renamed into place, so that a rig that is running never loads half a file.
+  const draft = join(root, 'dist', `.draft-${process.pid}`);
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(draft, contents, { mode: 0o755 });
+  renameSync(draft, path);
+}
