@@ -1,0 +1,113 @@
+import {
+  cancelledNote,
+  causePath,
+  causeReason,
+  durationOf,
+  formatTime,
+  headline,
+  recoveryFor,
+  type Standing,
+  standingOf,
+  whyWithoutCause,
+} from '../../core/advice';
+import type { Cause, Outcome } from '../../core/outcome';
+import { type Paint, painter, type Style } from './colour';
+import { plainText } from './plain-text';
+
+export interface RenderOptions {
+  readonly colour?: boolean;
+  /** `last`, the default, suits a CI log, which people read from its end. */
+  readonly rootCause?: 'first' | 'last';
+}
+
+const MARKS: Readonly<Record<Standing, readonly [string, Style]>> = {
+  running: ['…', 'cyan'],
+  failing: ['✗', 'red'],
+  succeeded: ['✓', 'green'],
+  'left-behind': ['!', 'yellow'],
+  'rolled-back': ['✗', 'red'],
+  stuck: ['✗', 'red'],
+  failed: ['✗', 'red'],
+  unknown: ['?', 'yellow'],
+};
+
+type Section = readonly string[];
+
+/** An outcome for a person to read, without its outputs and without a final newline. */
+export function renderOutcome(outcome: Outcome, { colour = false, rootCause = 'last' }: RenderOptions = {}): string {
+  const paint = painter(colour);
+  const why = whySections(outcome, paint);
+  const aftermath = [leftBehind(outcome, paint), nextStep(outcome, paint), warnings(outcome, paint)];
+  const body = rootCause === 'first' ? [...why, ...aftermath] : [...aftermath, ...why.toReversed()];
+  return [summary(outcome, paint), ...body]
+    .filter((section) => section.length > 0)
+    .map((section) => section.join('\n'))
+    .join('\n\n');
+}
+
+/** One line: "✗ shop: update failed and was rolled back (UPDATE_ROLLBACK_COMPLETE)". */
+export function renderHeadline(outcome: Outcome, { colour = false }: RenderOptions = {}): string {
+  return headlineOf(outcome, painter(colour));
+}
+
+function headlineOf(outcome: Outcome, paint: Paint): string {
+  const [mark, style] = MARKS[standingOf(outcome)];
+  const title = plainText(`${mark} ${outcome.stackName}: ${headline(outcome)}`);
+  return `${paint('bold', paint(style, title))} (${plainText(outcome.status)})`;
+}
+
+function summary(outcome: Outcome, paint: Paint): Section {
+  const took = durationOf(outcome);
+  const facts = `Account ${outcome.account}, ${outcome.region}, started ${formatTime(outcome.startedAt)}`;
+  const link = standingOf(outcome) === 'succeeded' ? undefined : outcome.consoleUrl;
+  return [
+    headlineOf(outcome, paint),
+    `  ${plainText(took ? `${facts}, took ${took}` : facts)}`,
+    ...(link ? [`  ${paint('dim', plainText(link))}`] : []),
+  ];
+}
+
+/** The root cause first. */
+function whySections(outcome: Outcome, paint: Paint): Section[] {
+  const [root, ...others] = outcome.causes;
+  const cancelled = cancelledNote(outcome);
+  const why = whyWithoutCause(outcome);
+  const heading = (title: string): string => paint('bold', title) + (cancelled ? paint('dim', ` (${cancelled})`) : '');
+  if (!root) return why ? [[heading('Why'), `  ${plainText(why)}`]] : [];
+  return [
+    [heading('Root cause'), ...resourceLines(root, 'red', paint)],
+    resources('Also failed', others, 'red', paint),
+  ];
+}
+
+function leftBehind(outcome: Outcome, paint: Paint): Section {
+  return resources('Left behind (could not be deleted or restored)', outcome.leftBehind, 'yellow', paint);
+}
+
+function resources(title: string, list: readonly Cause[], style: Style, paint: Paint): Section {
+  return list.length > 0 ? [paint('bold', title), ...list.flatMap((cause) => resourceLines(cause, style, paint))] : [];
+}
+
+function resourceLines(cause: Cause, style: Style, paint: Paint): Section {
+  // What could not be deleted has to be found by hand.
+  const orphan = cause.status === 'DELETE_FAILED' && cause.physicalId ? `, ${cause.physicalId}` : '';
+  return [
+    `  ${paint(style, plainText(causePath(cause)))} (${plainText(cause.resourceType + orphan)})`,
+    `    ${plainText(causeReason(cause))}`,
+    ...(cause.hint ? [`    ${paint('cyan', 'Hint:')} ${plainText(cause.hint)}`] : []),
+  ];
+}
+
+function nextStep(outcome: Outcome, paint: Paint): Section {
+  if (!outcome.nextStep) return [];
+  const note = recoveryFor(outcome)?.note;
+  return [
+    paint('bold', 'Next step'),
+    ...(note ? [`  ${note}`] : []),
+    `  ${paint('cyan', plainText(outcome.nextStep))}`,
+  ];
+}
+
+function warnings(outcome: Outcome, paint: Paint): Section {
+  return outcome.warnings.map(({ message }) => `${paint('yellow', 'Warning:')} ${plainText(message)}`);
+}
