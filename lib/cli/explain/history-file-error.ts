@@ -1,0 +1,7 @@
+/** A saved history cannot be used. The message names the cause and the fix, and may quote the file. */
+export class HistoryFileError extends Error {
+  override readonly name = 'HistoryFileError';
+}
+
+export const HOW_TO_SAVE =
+  'Save the events with: aws cloudformation describe-stack-events --stack-name NAME --output json > events.json';
