@@ -1,0 +1,60 @@
+import type { Node } from 'constructs';
+import { InvalidSetting } from './invalid-setting';
+
+const loosely = (key: string): string => key.toLowerCase().replace(/[^a-z]|s$/g, '');
+
+/** Reads settings from CDK context, where the command line gives text and cdk.json gives any JSON. */
+export class ContextReader {
+  constructor(private readonly node: Node) {}
+
+  text(key: string): string | undefined {
+    const value = this.raw(key);
+    if (value === undefined || typeof value === 'string') return value;
+    if (typeof value === 'number' || typeof value === 'boolean') return String(value);
+    throw new InvalidSetting(key, value, 'give a single value.');
+  }
+
+  /** An array of strings, as such or as JSON text, or text with commas. */
+  list(key: string): string[] | undefined {
+    const value = this.raw(key);
+    if (value === undefined) return undefined;
+    const items =
+      typeof value === 'string' && !value.trimStart().startsWith('[') ? splitAtCommas(value) : this.json(key);
+    if (Array.isArray(items) && items.every((item) => typeof item === 'string')) return items;
+    throw new InvalidSetting(key, value, 'give text with commas between the values, or a JSON array of strings.');
+  }
+
+  /** Any JSON value, as such or as JSON text. */
+  json(key: string): unknown {
+    const value = this.raw(key);
+    if (typeof value !== 'string') return value;
+    try {
+      return JSON.parse(value);
+    } catch {
+      throw new InvalidSetting(key, value, 'give valid JSON.');
+    }
+  }
+
+  choice<T>(key: string, choices: Readonly<Record<string, T>>): T | undefined {
+    const value = this.text(key);
+    if (value === undefined) return undefined;
+    if (Object.hasOwn(choices, value.toLowerCase())) return choices[value.toLowerCase()];
+    throw new InvalidSetting(key, value, `use ${Object.keys(choices).join(' or ')}.`);
+  }
+
+  private raw(key: string): unknown {
+    // Context is shared with the CDK, so an unknown key is no error; but one this close would be ignored by mistake.
+    const nearMiss = Object.keys(this.node.getAllContext()).find(
+      (other) => other !== key && loosely(other) === loosely(key),
+    );
+    if (nearMiss) throw new InvalidSetting('setting', nearMiss, `it is spelled "${key}".`);
+    return this.node.tryGetContext(key);
+  }
+}
+
+function splitAtCommas(text: string): string[] {
+  return text
+    .split(',')
+    .map((item) => item.trim())
+    .filter((item) => item !== '');
+}

@@ -1,0 +1,56 @@
+import { Duration, RemovalPolicy } from 'aws-cdk-lib';
+import { OidcProviderNative } from 'aws-cdk-lib/aws-iam';
+import { Key } from 'aws-cdk-lib/aws-kms';
+import { Topic } from 'aws-cdk-lib/aws-sns';
+import type { Construct } from 'constructs';
+import { ContextReader } from './context-reader';
+import { InvalidSetting } from './invalid-setting';
+import type { DeployMonitorProps } from './props';
+
+const ARN_FORMS = {
+  encryptionKeyArn: [/^arn:[\w-]+:kms:[\w-]+:\d{12}:key\/[\w-]+$/, 'arn:aws:kms:REGION:ACCOUNT:key/ID'],
+  alarmTopicArns: [/^arn:[\w-]+:sns:[\w-]+:\d{12}:[\w-]+$/, 'arn:aws:sns:REGION:ACCOUNT:NAME'],
+  githubProviderArn: [
+    /^arn:[\w-]+:iam::\d{12}:oidc-provider\/token\.actions\.githubusercontent\.com$/,
+    'arn:aws:iam::ACCOUNT:oidc-provider/token.actions.githubusercontent.com',
+  ],
+} as const;
+
+/** The monitor's props as CDK context gives them. Resources named by ARN are imported into `scope`. */
+export function propsFromContext(scope: Construct): DeployMonitorProps {
+  const context = new ContextReader(scope.node);
+  return {
+    regions: context.list('regions'),
+    include: context.list('include'),
+    exclude: context.list('exclude'),
+    retention: ifSet(context.text('retentionDays'), days),
+    tableName: context.text('tableName'),
+    encryptionKey: ifSet(context.text('encryptionKeyArn'), (arn) =>
+      Key.fromKeyArn(scope, 'EncryptionKey', checkedArn('encryptionKeyArn', arn)),
+    ),
+    removalPolicy: context.choice('removalPolicy', { retain: RemovalPolicy.RETAIN, destroy: RemovalPolicy.DESTROY }),
+    alarmTopics: context
+      .list('alarmTopicArns')
+      ?.map((arn, index) => Topic.fromTopicArn(scope, `AlarmTopic${index}`, checkedArn('alarmTopicArns', arn))),
+    readerAccounts: context.list('readerAccounts'),
+    githubRepositories: context.list('githubRepositories'),
+    githubProvider: ifSet(context.text('githubProviderArn'), (arn) =>
+      OidcProviderNative.fromOidcProviderArn(scope, 'GitHubProvider', checkedArn('githubProviderArn', arn)),
+    ),
+  };
+}
+
+function ifSet<T>(text: string | undefined, convert: (text: string) => T): T | undefined {
+  return text === undefined ? undefined : convert(text);
+}
+
+function days(text: string): Duration {
+  if (!/^\d+$/.test(text)) throw new InvalidSetting('retentionDays', text, 'use a whole number of days, such as 90.');
+  return Duration.days(Number(text));
+}
+
+function checkedArn(key: keyof typeof ARN_FORMS, arn: string): string {
+  const [pattern, form] = ARN_FORMS[key];
+  if (!pattern.test(arn)) throw new InvalidSetting(key, arn, `use the form ${form}.`);
+  return arn;
+}

@@ -1,0 +1,63 @@
+import { join } from 'node:path';
+import { type Duration, RemovalPolicy, Stack } from 'aws-cdk-lib';
+import { Grant, type IGrantable, type IPrincipal, Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
+import { Architecture, Code, Function as LambdaFunction, Runtime } from 'aws-cdk-lib/aws-lambda';
+import { LogGroup, RetentionDays } from 'aws-cdk-lib/aws-logs';
+import { Construct } from 'constructs';
+import { ENV } from '../names';
+import { acknowledge } from './acknowledge';
+import type { Shared } from './shared';
+
+// This file runs from lib/ in a checkout, and from dist/lib/ once installed.
+const BUNDLES = join(__dirname, __filename.endsWith('.ts') ? '../../dist/lambda' : '../../lambda');
+
+export interface MonitorFunctionProps {
+  readonly shared: Shared;
+  /** The handler's file name in lambda/, without its extension. */
+  readonly bundle: string;
+  readonly description: string;
+  readonly timeout: Duration;
+  /** @default 256 */
+  readonly memorySize?: number;
+  /** Beside the settings and the table's name, which every function gets. */
+  readonly environment?: Readonly<Record<string, string>>;
+}
+
+/** A prebuilt handler with its own log group, and a role that may at first only write there. */
+export class MonitorFunction extends Construct implements IGrantable {
+  readonly function: LambdaFunction;
+  readonly grantPrincipal: IPrincipal;
+
+  constructor(scope: Construct, id: string, props: MonitorFunctionProps) {
+    super(scope, id);
+    const { shared, bundle, description, timeout, memorySize = 256, environment } = props;
+    const logGroup = new LogGroup(this, 'Logs', {
+      retention: RetentionDays.ONE_MONTH,
+      removalPolicy: RemovalPolicy.DESTROY,
+    });
+    const role = new Role(this, 'Role', { assumedBy: new ServicePrincipal('lambda.amazonaws.com') });
+    logGroup.grantWrite(role);
+    this.grantPrincipal = role;
+    this.function = new LambdaFunction(this, 'Default', {
+      description: `${shared.name}: ${description}`,
+      runtime: Runtime.NODEJS_24_X,
+      architecture: Architecture.ARM_64,
+      code: Code.fromAsset(join(BUNDLES, bundle)),
+      handler: 'index.handler',
+      timeout,
+      memorySize,
+      role,
+      logGroup,
+      environment: {
+        [ENV.settings]: Stack.of(this).toJsonString(shared.settings),
+        [ENV.tableName]: shared.table.tableName,
+        ...environment,
+      },
+    });
+    acknowledge(this.function, 'L1', 'The runtime is pinned to a long-term release, and moves with this package.');
+  }
+
+  allow(actions: string[], resourceArns: string[]): void {
+    Grant.addToPrincipal({ grantee: this, actions, resourceArns });
+  }
+}

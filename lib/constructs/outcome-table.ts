@@ -1,0 +1,60 @@
+import type { RemovalPolicy } from 'aws-cdk-lib';
+import { type Attribute, AttributeType, BillingMode, ProjectionType, Table } from 'aws-cdk-lib/aws-dynamodb';
+import { Grant, type IGrantable } from 'aws-cdk-lib/aws-iam';
+import type { IKey } from 'aws-cdk-lib/aws-kms';
+import type { Construct } from 'constructs';
+import { TABLE } from '../names';
+
+export type ItemAction = 'GetItem' | 'Query' | 'PutItem' | 'UpdateItem' | 'DeleteItem';
+
+export interface OutcomeTableProps {
+  readonly tableName: string;
+  readonly removalPolicy: RemovalPolicy;
+  readonly encryptionKey?: IKey;
+}
+
+const text = (name: string): Attribute => ({ name, type: AttributeType.STRING });
+
+/** Holds the event logs and the outcomes. Its grants name single actions, where CDK's own would add Scan and more. */
+export class OutcomeTable extends Table {
+  constructor(scope: Construct, id: string, props: OutcomeTableProps) {
+    super(scope, id, {
+      ...props,
+      partitionKey: text(TABLE.partitionKey),
+      sortKey: text(TABLE.sortKey),
+      timeToLiveAttribute: TABLE.timeToLive,
+      billingMode: BillingMode.PAY_PER_REQUEST,
+      pointInTimeRecoverySpecification: { pointInTimeRecoveryEnabled: true },
+    });
+    this.addGlobalSecondaryIndex({
+      indexName: TABLE.busyIndex.name,
+      partitionKey: text(TABLE.busyIndex.partitionKey),
+      projectionType: ProjectionType.KEYS_ONLY,
+    });
+    this.addGlobalSecondaryIndex({
+      indexName: TABLE.recentIndex.name,
+      partitionKey: text(TABLE.recentIndex.partitionKey),
+      sortKey: text(TABLE.recentIndex.sortKey),
+      projectionType: ProjectionType.INCLUDE,
+      nonKeyAttributes: [...TABLE.recentIndex.projected],
+    });
+  }
+
+  grantItems(grantee: IGrantable, ...actions: ItemAction[]): Grant {
+    return this.grantOn(this.tableArn, grantee, actions);
+  }
+
+  grantIndexQuery(grantee: IGrantable, indexName: string): Grant {
+    return this.grantOn(`${this.tableArn}/index/${indexName}`, grantee, ['Query']);
+  }
+
+  private grantOn(arn: string, grantee: IGrantable, actions: readonly ItemAction[]): Grant {
+    // DynamoDB decrypts its table key on the caller's behalf, for writes as well as reads.
+    this.encryptionKey?.grantDecrypt(grantee);
+    return Grant.addToPrincipal({
+      grantee,
+      actions: actions.map((action) => `dynamodb:${action}`),
+      resourceArns: [arn],
+    });
+  }
+}

@@ -1,0 +1,86 @@
+import type { Duration, RemovalPolicy } from 'aws-cdk-lib';
+import type { IOIDCProviderRef } from 'aws-cdk-lib/aws-iam';
+import type { IKey } from 'aws-cdk-lib/aws-kms';
+import type { ITopic } from 'aws-cdk-lib/aws-sns';
+
+export interface DeployMonitorProps {
+  /**
+   * Other regions of this account to watch. Each gets a small forwarding stack beside the monitor's own, which must
+   * then have an explicit `env.region`.
+   *
+   * @default - only the monitor's own region, which is always watched
+   */
+  readonly regions?: readonly string[];
+
+  /**
+   * Names of the root stacks to watch, in which `*` stands for any text.
+   *
+   * @default - every stack
+   */
+  readonly include?: readonly string[];
+
+  /**
+   * Names of root stacks to ignore even when included, in which `*` stands for any text.
+   *
+   * @default - none
+   */
+  readonly exclude?: readonly string[];
+
+  /**
+   * How long outcomes are kept, in whole days.
+   *
+   * @default Duration.days(90)
+   */
+  readonly retention?: Duration;
+
+  /**
+   * Names the table and the event bus, and prefixes the rules, alarms and reader roles.
+   *
+   * @default 'cfn-verdict', where the CLI looks unless given `--table`
+   */
+  readonly tableName?: string;
+
+  /**
+   * Encrypts the table.
+   *
+   * @default - a key that DynamoDB owns
+   */
+  readonly encryptionKey?: IKey;
+
+  /**
+   * What happens to the table when the monitor is removed.
+   *
+   * @default RemovalPolicy.RETAIN
+   */
+  readonly removalPolicy?: RemovalPolicy;
+
+  /**
+   * Where alarms go. CloudWatch can notify only a topic in the alarm's own region, so give one for each watched region.
+   *
+   * @default - alarms notify nobody
+   */
+  readonly alarmTopics?: readonly ITopic[];
+
+  /**
+   * Ids of accounts that may assume a role that reads outcomes.
+   *
+   * @default - no such role
+   */
+  readonly readerAccounts?: readonly string[];
+
+  /**
+   * GitHub repositories whose workflows may assume a role that reads outcomes: `OWNER/REPO`, or narrower, such as
+   * `OWNER/REPO:environment:production`. Both forms of GitHub's subject are accepted, unless ids pin one:
+   * `OWNER@ID/REPO@ID`.
+   *
+   * @default - no such role
+   */
+  readonly githubRepositories?: readonly string[];
+
+  /**
+   * The account's OIDC provider for GitHub Actions. An account can hold only one, so pass it if it exists.
+   *
+   * @default - one is created when `githubRepositories` is given
+   */
+  readonly githubProvider?: IOIDCProviderRef;
+}

@@ -1,0 +1,53 @@
+import { Duration, Stack } from 'aws-cdk-lib';
+import { Rule, Schedule } from 'aws-cdk-lib/aws-events';
+import { LambdaFunction } from 'aws-cdk-lib/aws-events-targets';
+import type { IStateMachine } from 'aws-cdk-lib/aws-stepfunctions';
+import { Construct } from 'constructs';
+import { ENV, TABLE } from '../names';
+import { MonitorFunction } from './monitor-function';
+import type { Shared } from './shared';
+import type { WorkQueue } from './work-queue';
+
+export interface SweepProps {
+  readonly shared: Shared;
+  readonly stateMachine: IStateMachine;
+  /** Whose dead letters it counts. */
+  readonly queues: readonly WorkQueue[];
+}
+
+/** Every minute, replaces dead waiters and records the monitor's health for `cfn-verdict doctor`. */
+export class Sweep extends Construct {
+  constructor(scope: Construct, id: string, { shared, stateMachine, queues }: SweepProps) {
+    super(scope, id);
+    const urls = Object.fromEntries(queues.map(({ label, deadLetterQueue }) => [label, deadLetterQueue.queueUrl]));
+    const handler = new MonitorFunction(this, 'Function', {
+      shared,
+      bundle: 'sweep',
+      description: 'replaces dead waiters',
+      timeout: Duration.seconds(55),
+      environment: {
+        [ENV.stateMachineArn]: stateMachine.stateMachineArn,
+        [ENV.deadLetterQueueUrls]: Stack.of(this).toJsonString(urls),
+      },
+    });
+    shared.table.grantItems(handler, 'GetItem', 'UpdateItem');
+    shared.table.grantIndexQuery(handler, TABLE.busyIndex.name);
+    handler.allow(['states:StartExecution'], [stateMachine.stateMachineArn]);
+    handler.allow(
+      ['sqs:GetQueueAttributes'],
+      queues.map(({ deadLetterQueue }) => deadLetterQueue.queueArn),
+    );
+
+    new Rule(this, 'Schedule', {
+      description: `Runs the sweep of ${shared.name}`,
+      schedule: Schedule.rate(Duration.minutes(1)),
+      targets: [new LambdaFunction(handler.function)],
+    });
+    shared.alarms.add(this, 'FailingAlarm', {
+      name: 'sweep-failing',
+      description: `${handler.function.functionName} keeps failing, so dead waiters are not replaced.`,
+      metric: handler.function.metricErrors(),
+      minutes: 10,
+    });
+  }
+}
