@@ -1,0 +1,12 @@
+export type { Credentials, Identity } from './api/identities';
+export type { WireRequest, WireResponse } from './api/protocol';
+export type { CallRecord, Fault } from './faults';
+export { seededRandom } from './ids';
+export type { OperationKind, ResourcePlan, ResourceSpec } from './scenario/plan';
+export { type PlayedOperation, type Scenario, type Step, scenario } from './scenario/scenario';
+export { type StandInServer, serve } from './serve';
+export { CloudFormationStandIn, STAND_IN_SERVICES, type StandInOptions } from './stand-in';
+export { type CloudFormationEvent, toEventBridge } from './timeline/events';
+export { type HistoryRow, historyRows } from './timeline/rows';
+export type { StackView } from './timeline/stacks';
+export { realClock } from './wall-clock';
