@@ -1,0 +1,46 @@
+import type { Duration } from 'aws-cdk-lib';
+import type { ISecret } from 'aws-cdk-lib/aws-secretsmanager';
+
+export interface SlackProps {
+  /** Holds a webhook URL or a bot token, as plain text or JSON. It is read for every message, so rotate it freely. */
+  readonly secret: ISecret;
+  /**
+   * The channel, by name or id, in which the secret's bot token posts one message per deploy and edits it in place.
+   * @default - the secret holds a webhook URL, which gets one message per outcome
+   */
+  readonly channel?: string;
+  /**
+   * Post every deploy, and with a bot token its start too.
+   * @default - only failures, unknown verdicts, resources left behind and the first success after a failure
+   */
+  readonly everyDeploy?: boolean;
+  /**
+   * Whom a failure mentions: member ids (`U…`), user group ids (`S…`), `here` or `channel`.
+   * @default - nobody
+   */
+  readonly mentions?: readonly string[];
+  /**
+   * Sends some stacks elsewhere. The first route that matches applies.
+   * @default - every stack goes to the same place
+   */
+  readonly routes?: readonly SlackRoute[];
+  /**
+   * Says once that a deploy is still running after this long: whole minutes, up to 12 hours.
+   * @default - no notice
+   */
+  readonly stillRunningAfter?: Duration;
+}
+
+export interface SlackRoute {
+  /** Stack names, with `*` for any text. */
+  readonly stacks: readonly string[];
+  /** @default - the main channel, or none if this route has a secret of its own */
+  readonly channel?: string;
+  /**
+   * A webhook is tied to one channel, so a route to another needs its own secret.
+   * @default - the main secret
+   */
+  readonly secret?: ISecret;
+  /** @default - the main mentions */
+  readonly mentions?: readonly string[];
+}

@@ -1,0 +1,70 @@
+import { type Duration, type Stack, Token } from 'aws-cdk-lib';
+import { BROADCAST_MENTIONS } from '../slack-settings';
+import { InvalidSetting } from './invalid-setting';
+import type { SlackProps, SlackRoute } from './slack-props';
+
+const MAX_MENTIONS = 10;
+const MAX_STILL_RUNNING_MINUTES = 720;
+
+/** Throws for the first Slack prop that cannot work, naming its value and the remedy. */
+export function validateSlackProps(stack: Stack, props: SlackProps): void {
+  checkDestination(stack, props);
+  for (const route of props.routes ?? []) {
+    checkStacks(route.stacks);
+    checkDestination(stack, route);
+    if (!route.channel && !route.secret && !route.mentions) {
+      throw new InvalidSetting('Slack route for', route.stacks, 'give it a channel, a secret or mentions.');
+    }
+  }
+  if (props.stillRunningAfter) checkStillRunning(props.stillRunningAfter);
+}
+
+/** Settings end up in the template, and errors in CI logs, so a pasted credential is refused without being shown. */
+export function refuseCredential(setting: string, value: string): void {
+  if (!/https?:\/\/|hooks\.slack|\bxox[a-z][.-]/i.test(value)) return;
+  const remedy = "that looks like a URL or a token. Store it in Secrets Manager, and give only the secret's name.";
+  throw new InvalidSetting(setting, '(not shown)', remedy);
+}
+
+function checkDestination(stack: Stack, { secret, channel, mentions = [] }: Omit<SlackRoute, 'stacks'>): void {
+  if (secret) {
+    refuseCredential('Slack secret', secret.secretName);
+    const { region } = secret.env;
+    if (![region, stack.region].some(Token.isUnresolved) && region !== stack.region) {
+      throw new InvalidSetting('Slack secret', secret.secretArn, `use a secret or a replica in ${stack.region}.`);
+    }
+  }
+  if (channel !== undefined && !Token.isUnresolved(channel)) {
+    refuseCredential('Slack channel', channel);
+    if (!/^#?[^\s#,<>@]{1,80}$/.test(channel)) {
+      throw new InvalidSetting(
+        'Slack channel',
+        channel,
+        'use a name such as "#deploys", or an id such as "C0123ABCD".',
+      );
+    }
+  }
+  const bad = mentions.find(
+    (id) => !Token.isUnresolved(id) && !BROADCAST_MENTIONS.includes(id) && !/^[UWS][A-Z0-9]{6,20}$/.test(id),
+  );
+  if (bad !== undefined) {
+    const remedy = 'use a member id such as "U0123ABCD", a group id such as "S0123ABCD", "here" or "channel".';
+    throw new InvalidSetting('Slack mention', bad, remedy);
+  }
+  if (mentions.length > MAX_MENTIONS) {
+    throw new InvalidSetting('Slack mentions', mentions, `name ${MAX_MENTIONS} at most, or a user group.`);
+  }
+}
+
+function checkStacks(stacks: readonly string[]): void {
+  const isPattern = (text: string): boolean => Token.isUnresolved(text) || /^[A-Za-z*][A-Za-z0-9*-]*$/.test(text);
+  if (stacks.length > 0 && stacks.every(isPattern)) return;
+  throw new InvalidSetting('Slack route stacks', stacks, 'list stack names, with * for any text, such as "prod-*".');
+}
+
+function checkStillRunning(after: Duration): void {
+  const minutes = after.isUnresolved() ? Number.NaN : after.toMilliseconds() / 60_000;
+  if (Number.isInteger(minutes) && minutes >= 1 && minutes <= MAX_STILL_RUNNING_MINUTES) return;
+  const remedy = `use 1 to ${MAX_STILL_RUNNING_MINUTES} whole minutes.`;
+  throw new InvalidSetting('stillRunningAfter', after.toHumanString(), remedy);
+}

@@ -1,0 +1,105 @@
+import { CfnOutput, Duration, Stack } from 'aws-cdk-lib';
+import { PolicyStatement } from 'aws-cdk-lib/aws-iam';
+import { Construct } from 'constructs';
+import { ENV, MONITOR_EVENTS } from '../names';
+import { SLACK_ENV, SLACK_PARTITION_PREFIX, type SlackDestination, type SlackSettings } from '../slack-settings';
+import { MonitorFunction } from './monitor-function';
+import type { Shared } from './shared';
+import type { SlackProps, SlackRoute } from './slack-props';
+import { validateSlackProps } from './slack-validate';
+import { WorkQueue } from './work-queue';
+
+export type { SlackProps, SlackRoute };
+
+const TIMEOUT = Duration.seconds(60);
+
+export interface SlackNotifierProps extends SlackProps {
+  readonly shared: Shared;
+}
+
+/** Tells Slack about deploys, from a queue of its own so that Slack can never hold up a verdict. */
+export class SlackNotifier extends Construct {
+  readonly queue: WorkQueue;
+
+  constructor(scope: Construct, id: string, { shared, ...props }: SlackNotifierProps) {
+    super(scope, id);
+    const stack = Stack.of(this);
+    validateSlackProps(stack, props);
+    const settings = settingsFrom(props);
+
+    this.queue = new WorkQueue(this, 'Queue', {
+      shared,
+      label: 'slack',
+      consumerTimeout: TIMEOUT,
+      // Three days of tries, five minutes apart: it ends before the queue's four days of retention would drop a message.
+      maxReceiveCount: 900,
+      // The event that times a "still running" notice waits in the queue on purpose.
+      maxAge: Duration.minutes(15 + (settings.stillRunningMinutes ?? 0)),
+    });
+    const { source, outcome, progress } = MONITOR_EVENTS;
+    this.queue.addRule('Outcomes', {
+      label: 'slack',
+      description: 'Deploys that Slack may need to hear of',
+      from: 'monitor bus',
+      eventPattern: { source: [source], detailType: followsProgress(settings) ? [outcome, progress] : [outcome] },
+    });
+
+    const handler = new MonitorFunction(this, 'Function', {
+      shared,
+      bundle: 'notify',
+      description: 'posts deploys to Slack',
+      timeout: TIMEOUT,
+      environment: {
+        [SLACK_ENV.settings]: stack.toJsonString(settings),
+        [SLACK_ENV.queueUrl]: this.queue.queue.queueUrl,
+        [ENV.parkingQueueUrl]: this.queue.deadLetterQueue.queueUrl,
+      },
+    });
+    for (const { secret } of [props, ...(props.routes ?? [])]) secret?.grantRead(handler);
+    shared.table.grantItems(handler, 'GetItem', 'Query');
+    handler.function.addToRolePolicy(
+      new PolicyStatement({
+        actions: ['dynamodb:PutItem', 'dynamodb:UpdateItem', 'dynamodb:DeleteItem'],
+        resources: [shared.table.tableArn],
+        // It can never change a verdict.
+        conditions: { 'ForAllValues:StringLike': { 'dynamodb:LeadingKeys': [`${SLACK_PARTITION_PREFIX}*`] } },
+      }),
+    );
+    handler.allow(['sqs:SendMessage'], [this.queue.deadLetterQueue.queueArn]);
+    // One invocation sends, while the other takes in the rest of a burst so that its failures can go first.
+    this.queue.consumeWith(handler, { batchSize: 10, maxConcurrency: 2 });
+
+    new CfnOutput(this, 'TestCommand', {
+      description: 'Sends a test message to Slack',
+      value: [
+        'aws lambda invoke',
+        `--region ${stack.region}`,
+        `--function-name ${handler.function.functionName}`,
+        `--cli-binary-format raw-in-base64-out --payload '{"test":true}' /dev/stdout`,
+      ].join(' '),
+    });
+  }
+}
+
+function settingsFrom(props: SlackProps): SlackSettings {
+  return {
+    routes: (props.routes ?? []).map((route) => ({ stacks: route.stacks, ...destinationOf(route, props) })),
+    fallback: destinationOf({}, props),
+    everyDeploy: props.everyDeploy ?? false,
+    stillRunningMinutes: props.stillRunningAfter?.toMinutes(),
+  };
+}
+
+function destinationOf(route: Partial<SlackRoute>, main: SlackProps): SlackDestination {
+  const secret = route.secret ?? main.secret;
+  return {
+    // By name where the ARN is partial: Secrets Manager misreads a partial ARN that ends in a dash and six characters.
+    secretId: secret.secretFullArn ?? secret.secretName,
+    channel: route.channel ?? (route.secret ? undefined : main.channel),
+    mentions: route.mentions ?? main.mentions ?? [],
+  };
+}
+
+function followsProgress({ routes, fallback, stillRunningMinutes }: SlackSettings): boolean {
+  return stillRunningMinutes !== undefined || [fallback, ...routes].some(({ channel }) => channel !== undefined);
+}

@@ -1,0 +1,120 @@
+// Decides, without I/O, the next call that brings Slack up to date on one deploy.
+import { createHash } from 'node:crypto';
+import { matchesPattern } from '../../core/name-filter';
+import type { Outcome } from '../../core/outcome';
+import type { MessageAddress, SlackContent } from '../../slack/client';
+import { deployMessage, type MessageOptions, threadReply } from '../../slack/message';
+import { BROADCAST_MENTIONS, type SlackDestination, type SlackSettings } from '../../slack-settings';
+import type { News, Told } from '../../store/slack-ledger';
+
+export interface Situation {
+  readonly outcome: Outcome;
+  /** Newest first. Needed only for a success. */
+  readonly earlier: readonly Outcome[];
+  readonly told: Told;
+  readonly settings: SlackSettings;
+  readonly now: number;
+}
+
+export type SlackCall = {
+  readonly news: News;
+  readonly to: SlackDestination;
+  readonly content: SlackContent;
+} & (
+  | { readonly kind: 'post' }
+  | { readonly kind: 'edit'; readonly message: MessageAddress }
+  | { readonly kind: 'reply'; readonly message: MessageAddress; readonly broadcast: boolean }
+);
+
+export function nextCall(situation: Situation): SlackCall | undefined {
+  const { outcome, told, settings } = situation;
+  const to = settings.routes.find((route) => route.stacks.some(matching(outcome))) ?? settings.fallback;
+  const news = newsOf(situation, to);
+  const [inMessage, inReply] = placeMentions(to, news);
+  const options: Omit<MessageOptions, 'mentions'> = {
+    overdueMinutes: isOverdue(situation) ? settings.stillRunningMinutes : undefined,
+    recovered: isRecovery(situation),
+  };
+  const content = deployMessage(outcome, { ...options, mentions: inMessage });
+
+  const message = to.channel ? told.message : undefined;
+  if (!message) {
+    const due = !told.posted.includes(news) && isWorthPosting(situation, to, news);
+    return due ? { kind: 'post', news, to, content } : undefined;
+  }
+  if (message.digest !== digestOf(content)) return { kind: 'edit', news, to, content, message };
+  if (!needsReply(told, news)) return undefined;
+  const reply = threadReply(outcome, { ...options, mentions: inReply });
+  // If the channel was only told of a start, nobody who does not follow the thread would learn of the failure.
+  const broadcast = !told.posted.some((earlier) => earlier === news || earlier === 'failing');
+  return { kind: 'reply', news, to, content: reply, message, broadcast };
+}
+
+/** When this deploy will be due a "still running" notice, if that lies ahead. */
+export function nextLookAt(situation: Situation): number | undefined {
+  return isOverdue(situation) ? undefined : overdueAt(situation);
+}
+
+export function digestOf(content: SlackContent): string {
+  return createHash('sha256').update(JSON.stringify(content)).digest('base64url').slice(0, 16);
+}
+
+function matching({ stackName }: Outcome): (pattern: string) => boolean {
+  return (pattern) => matchesPattern(pattern, stackName);
+}
+
+function newsOf(situation: Situation, { channel }: SlackDestination): News {
+  const { verdict, failing } = situation.outcome;
+  if (verdict !== 'in_progress') return verdict;
+  // A bot tells of the rollback first, and then of how long it is taking. A webhook tells only of the latter.
+  const toldOfRollback = !channel || situation.told.message !== undefined;
+  if (isOverdue(situation) && (!failing || toldOfRollback)) return 'slow';
+  return failing ? 'failing' : 'started';
+}
+
+function overdueAt({ outcome, settings: { stillRunningMinutes } }: Situation): number | undefined {
+  if (outcome.verdict !== 'in_progress' || stillRunningMinutes === undefined) return undefined;
+  return Date.parse(outcome.startedAt) + stillRunningMinutes * 60_000;
+}
+
+function isOverdue(situation: Situation): boolean {
+  return situation.now >= (overdueAt(situation) ?? Infinity);
+}
+
+/** Deleting or rolling back a broken stack is not the fix itself, so the deploy after it counts as well. */
+function isRecovery({ outcome, earlier }: Situation): boolean {
+  const settlesIt = ({ verdict, operation }: Outcome): boolean =>
+    verdict === 'failed' || (verdict === 'succeeded' && (isCleanUp(outcome.operation) || !isCleanUp(operation)));
+  return outcome.verdict === 'succeeded' && earlier.find(settlesIt)?.verdict === 'failed';
+}
+
+function isCleanUp(operation: Outcome['operation']): boolean {
+  return operation === 'delete' || operation === 'rollback';
+}
+
+function isWorthPosting(situation: Situation, { channel }: SlackDestination, news: News): boolean {
+  const { outcome, told, settings } = situation;
+  switch (news) {
+    case 'started':
+      return channel !== undefined && settings.everyDeploy;
+    case 'failing':
+      return channel !== undefined;
+    case 'succeeded':
+      // Whoever was told "still running" or "cannot tell" is owed the ending.
+      return settings.everyDeploy || outcome.leftBehind.length > 0 || isRecovery(situation) || told.posted.length > 0;
+    default:
+      return true;
+  }
+}
+
+function needsReply({ posted, replied }: Told, news: News): boolean {
+  if (replied.includes(news)) return false;
+  return news === 'failed' || ((news === 'slow' || news === 'unknown') && !posted.includes(news));
+}
+
+/** Those for the message and those for its reply. Slack ignores @here and @channel in a thread. */
+function placeMentions({ channel, mentions }: SlackDestination, news: News): [string[], string[]] {
+  if (news !== 'failed' && news !== 'failing') return [[], []];
+  const inMessage = (id: string): boolean => !channel || BROADCAST_MENTIONS.includes(id);
+  return [mentions.filter(inMessage), mentions.filter((id) => !inMessage(id))];
+}

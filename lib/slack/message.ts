@@ -1,0 +1,171 @@
+import type { KnownBlock, MrkdwnElement } from '@slack/web-api';
+import {
+  cancelledNote,
+  causePath,
+  causeReason,
+  counted,
+  durationOf,
+  headline,
+  recoveryFor,
+  type Standing,
+  standingOf,
+  whyWithoutCause,
+} from '../core/advice';
+import type { Cause, Outcome } from '../core/outcome';
+import type { SlackContent } from './client';
+import { code, codeBlock, escaped, fits, link, localTime, mention } from './mrkdwn';
+
+export interface MessageOptions {
+  readonly mentions: readonly string[];
+  /** Set once a deploy has run for this long without ending. */
+  readonly overdueMinutes?: number;
+  /** Whether this is the first success after a failure. */
+  readonly recovered?: boolean;
+}
+
+const ICONS: Readonly<Record<Standing, string>> = {
+  running: '⏳',
+  failing: '🔻',
+  succeeded: '✅',
+  'left-behind': '⚠️',
+  'rolled-back': '❌',
+  failed: '❌',
+  stuck: '🚨',
+  unknown: '❓',
+};
+
+// These keep each block within Block Kit's limits, and the whole under the 13,000 characters at which Slack has been
+// seen to refuse a message.
+const MOST = { causes: 3, leftBehind: 3, warnings: 3 } as const;
+const LIMIT = {
+  header: 150,
+  name: 130,
+  path: 160,
+  word: 80,
+  reason: 700,
+  note: 400,
+  brief: 200,
+  command: 1500,
+} as const;
+
+/** Which stack, where, what happened, how long, why, and what to do next. It never reads the outputs. */
+export function deployMessage(outcome: Outcome, options: MessageOptions): SlackContent {
+  const title = titleOf(outcome, options);
+  return {
+    text: summaryOf(outcome, title, options.mentions),
+    blocks: [
+      { type: 'header', text: { type: 'plain_text', text: title } },
+      context(factsOf(outcome)),
+      ...sections([
+        options.mentions.map(mention).join(' '),
+        ...whyOf(outcome),
+        leftBehindOf(outcome),
+        nextStepOf(outcome),
+      ]),
+      context(footerOf(outcome)),
+    ],
+  };
+}
+
+/** An edit notifies nobody; this reply under the message does. */
+export function threadReply(outcome: Outcome, options: MessageOptions): SlackContent {
+  const text = summaryOf(outcome, titleOf(outcome, options), options.mentions);
+  return { text, blocks: sections([text]) };
+}
+
+export function testMessage(monitorName: string, account: string, stacks: string): SlackContent {
+  const text = `👋 Test message from ${code(monitorName, LIMIT.word)} in account ${account}.`;
+  return { text, blocks: sections([`${text} Deploys of ${escaped(stacks, LIMIT.note)} will be posted here.`]) };
+}
+
+function titleOf(outcome: Outcome, { overdueMinutes, recovered }: MessageOptions): string {
+  const standing = standingOf(outcome);
+  const overdue = overdueMinutes === undefined ? '' : `still running after ${counted(overdueMinutes, 'minute')}`;
+  const what = overdue && standing === 'running' ? `${outcome.operation} ${overdue}` : headline(outcome);
+  const aside = standing === 'failing' ? overdue : recovered && 'after a failure';
+  const ending = `: ${what}${aside ? `, ${aside}` : ''}`;
+  const icon = `${ICONS[standing]} `;
+  return `${icon}${escaped(outcome.stackName, LIMIT.header - icon.length - ending.length)}${ending}`;
+}
+
+function summaryOf(outcome: Outcome, title: string, mentions: readonly string[]): string {
+  const [cause] = outcome.causes;
+  const why = cause ? `${causePath(cause)}: ${causeReason(cause)}` : whyWithoutCause(outcome);
+  const first = [...mentions.map(mention), title, `(${outcome.account}, ${outcome.region})`].join(' ');
+  return why ? `${first}\n${code(why, LIMIT.brief)}` : first;
+}
+
+function factsOf(outcome: Outcome): string[] {
+  const duration = durationOf(outcome);
+  const estimated = outcome.warnings.some((warning) => warning.code === 'estimated-start');
+  const facts = [
+    `Account *${outcome.account}*`,
+    `*${outcome.region}*`,
+    code(outcome.status, LIMIT.word),
+    duration && `took ${estimated ? 'about ' : ''}*${escaped(duration, LIMIT.word)}*`,
+    outcome.endedAt ? `ended ${localTime(outcome.endedAt)}` : `started ${localTime(outcome.startedAt)}`,
+  ];
+  return [facts.filter(Boolean).join(' · ')];
+}
+
+function whyOf(outcome: Outcome): string[] {
+  const { causes, explanation } = outcome;
+  const why = whyWithoutCause(outcome);
+  if (why) return [`*Why*\n${codeBlock(why, LIMIT.reason)}`];
+  const shown = causes.slice(0, MOST.causes);
+  const unshown = causes.length - shown.length;
+  const rest = [unshown > 0 && `${counted(unshown, 'more resource')} failed`, cancelledNote(outcome)];
+  return [escaped(explanation ?? '', LIMIT.note), ...shown.map(describeCause), rest.filter(Boolean).join('; ')];
+}
+
+function describeCause(cause: Cause): string {
+  const hint = cause.hint ? `\n💡 ${escaped(cause.hint, LIMIT.note)}` : '';
+  const heading = `*${escaped(causePath(cause), LIMIT.path)}* ${code(cause.resourceType, LIMIT.word)}`;
+  return `${heading}\n${codeBlock(causeReason(cause), LIMIT.reason)}${hint}`;
+}
+
+function leftBehindOf({ leftBehind }: Outcome): string {
+  if (leftBehind.length === 0) return '';
+  const lines = leftBehind.slice(0, MOST.leftBehind).map((resource) => {
+    const physicalId = resource.physicalId ? ` ${code(resource.physicalId, LIMIT.name)}` : '';
+    const name = `${escaped(causePath(resource), LIMIT.name)} ${code(resource.resourceType, LIMIT.word)}${physicalId}`;
+    return `• ${name}\n${codeBlock(causeReason(resource), LIMIT.brief)}`;
+  });
+  const unshown = leftBehind.length - lines.length;
+  return ['*Left behind*', ...lines, ...(unshown > 0 ? [`and ${unshown} more`] : [])].join('\n');
+}
+
+function nextStepOf(outcome: Outcome): string {
+  const { nextStep } = outcome;
+  if (!nextStep) return '';
+  // Half a command is worse than none.
+  const command = fits(nextStep, LIMIT.command)
+    ? codeBlock(nextStep, LIMIT.command)
+    : 'The command is too long to show here; `cfn-verdict explain` prints it.';
+  return `*Next step*\n${escaped(recoveryFor(outcome)?.note ?? '', LIMIT.note)}\n${command}`;
+}
+
+function footerOf({ warnings, consoleUrl, stackName, region, id }: Outcome): string[] {
+  const explain = code(`cfn-verdict explain ${stackName} --id ${id} --region ${region}`, LIMIT.note);
+  return [
+    ...warnings
+      // Slack is never shown outputs, so it has no use for their absence.
+      .filter((warning) => !warning.code.startsWith('outputs-'))
+      .slice(0, MOST.warnings)
+      .map((warning) => `⚠️ ${escaped(warning.message, LIMIT.brief)}`),
+    consoleUrl ? `${link(consoleUrl, 'Open in the console')} · ${explain}` : explain,
+  ];
+}
+
+/** `verbatim` stops Slack from turning a bare @channel or address into a mention or a link. */
+function mrkdwn(text: string): MrkdwnElement {
+  return { type: 'mrkdwn', text, verbatim: true };
+}
+
+function sections(texts: readonly string[]): KnownBlock[] {
+  return texts.filter(Boolean).map((text) => ({ type: 'section', text: mrkdwn(text) }));
+}
+
+function context(texts: readonly string[]): KnownBlock {
+  return { type: 'context', elements: texts.map(mrkdwn) };
+}
