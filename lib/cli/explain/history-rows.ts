@@ -94,7 +94,8 @@ function toDate(value: unknown, where: string): Date {
     throw new HistoryFileError(`the Timestamp of ${where}, ${show(value)}, has no time zone. Add Z if it is UTC.`);
   }
   const date = new Date(day ? `${day}T${time}${zone?.toUpperCase()}` : Number(POWERSHELL_TIME.exec(text)?.[1]));
-  if (Number.isNaN(date.getTime())) {
+  // Date would quietly turn 30 February into 2 March.
+  if (Number.isNaN(date.getTime()) || (day && !new Date(day).toISOString().startsWith(day))) {
     throw new HistoryFileError(`the Timestamp of ${where}, ${show(value)}, is not a time like 2026-06-01T10:00:00Z.`);
   }
   return date;

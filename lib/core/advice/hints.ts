@@ -6,6 +6,7 @@ type Found = Readonly<Record<string, string | undefined>>;
 interface Hint {
   /** Tried on AWS's raw reason. Bound every repetition: anyone's custom resource can write the text. */
   readonly when: RegExp;
+  readonly unless?: RegExp;
   /** Gets the pattern's named groups. */
   readonly say: (found: Found, resource: Resource) => string;
 }
@@ -84,6 +85,8 @@ const HINTS: readonly Hint[] = [
   },
   {
     when: /already exists?\b|BucketAlreadyOwnedByYou/i,
+    // Routes and rules have no name, and a custom resource may mean anything.
+    unless: /from custom resource|route identified by|specified rule|entry identified by/i,
     say: () =>
       'The name is taken, often by a resource that an earlier stack retained. Choose another, or import or delete the existing one.',
   },
@@ -109,9 +112,9 @@ const HINTS: readonly Hint[] = [
 
 /** Advice for a common kind of failure, and nothing for any other. */
 export function hintFor(rawReason: string, resource: Resource = {}): string | undefined {
-  for (const { when, say } of HINTS) {
+  for (const { when, unless, say } of HINTS) {
     const match = when.exec(rawReason);
-    if (match) return say(match.groups ?? {}, resource);
+    if (match && !unless?.test(rawReason)) return say(match.groups ?? {}, resource);
   }
   return undefined;
 }
