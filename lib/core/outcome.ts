@@ -21,6 +21,10 @@ export interface Cause {
   /** AWS's reason as it was sent, when that differs. */
   readonly rawReason?: string;
   readonly physicalId?: string;
+  /** The ARN of the nested stack that holds the resource, when `path` is not empty. */
+  readonly stackId?: string;
+  /** Where a custom resource's provider logs, when that is known. */
+  readonly logGroup?: string;
   /** The resource's status, such as `UPDATE_FAILED`. */
   readonly status?: string;
   readonly hint?: string;

@@ -21,6 +21,8 @@ export interface StackEvent {
   readonly receivedAt?: number;
   /** History rows only. */
   readonly operationId?: string;
+  /** Where a custom resource's provider logs. History rows only. */
+  readonly logGroup?: string;
   /** A hook that failed and blocks the operation. History rows only. */
   readonly failedHook?: { readonly type: string; readonly reason: string };
 }

@@ -1,0 +1,140 @@
+// Which of a stack's events are its own, and which belong to an operation of a stack above it.
+import { recordedOperations } from './history';
+import type { Inquiry, Span } from './inquiry';
+import { UNAVAILABLE } from './inquiry';
+import type { Judgement } from './judgement';
+import { ASKING, lastHeard } from './judgement';
+import type { Mark } from './operation';
+import { endOf, firstMark, startOf } from './operation';
+import { stackArn } from './stack-arn';
+import type { StackEvent } from './stack-event';
+import { nestedStackId } from './stack-event';
+import { phaseOf } from './statuses';
+import { CLOCK_SLACK, DETAIL_PATIENCE, earliest, endOfSecond, GRACE, MINUTE, SECOND, startOfSecond } from './time';
+
+/** Long enough for a parent's operation to be on record when its events are merely shuffled. */
+const PARENT_HOLD = 10 * SECOND;
+
+/** A name that CloudFormation might have generated earns a longer wait for the link. */
+const GENERATED_NAME_HOLD = 30 * SECOND;
+
+export interface Ownership extends Judgement {
+  /** Undefined while it is too early to say. */
+  readonly own?: readonly StackEvent[];
+  /** Whether an operation at this time is, or may yet prove to be, a parent's. */
+  readonly isParents?: (mark: Pick<Mark, 'at' | 'status' | 'token'>) => boolean;
+  /** The start of a parent's operation that no event has reported. */
+  readonly parentStart?: Mark;
+}
+
+const firstHeard = (events: readonly StackEvent[]): number =>
+  earliest(events.flatMap((event) => event.receivedAt ?? []));
+
+/** For a stack with no known parent that has never been shown to be a root. */
+export function ownershipOfStranger(
+  stackId: string,
+  events: readonly StackEvent[],
+  inquiry: Inquiry,
+  now: number,
+): Ownership {
+  const looksNested = /.-[A-Za-z0-9]+-[A-Z0-9]{12,13}$/.test(stackArn(stackId).stackName);
+  if (!looksNested && events.some((event) => event.token)) return { own: events };
+  const holdEnds = firstHeard(events) + (looksNested ? GENERATED_NAME_HOLD : GRACE);
+  if (events.length > 0 && now < holdEnds) return { dueAt: holdEnds };
+  if (!looksNested || events.length === 0) return { own: events };
+
+  const read = inquiry.read('nesting');
+  if (!read) return ASKING;
+  return read === UNAVAILABLE && now < holdEnds + DETAIL_PATIENCE ? { retry: true } : { own: events };
+}
+
+function covers({ from, to }: Span, { at, status }: Pick<Mark, 'at' | 'status'>): boolean {
+  // Nothing starts in a parent's last second on its behalf.
+  const lastSecond = to !== undefined && startOfSecond(at) === startOfSecond(to) && startOfSecond(to) > from;
+  if (lastSecond && status === 'UPDATE_IN_PROGRESS') return false;
+  return at >= startOfSecond(from) && at <= endOfSecond(to ?? Infinity);
+}
+
+/** Tokens that a caller sent straight to this stack. A parent passes on none, but AWS may come to fill one in. */
+function directTokens(
+  events: readonly StackEvent[],
+  spans: readonly Span[],
+  parentLog: readonly StackEvent[],
+): Set<string> {
+  const links = parentLog.filter(
+    (event) => nestedStackId(event) === events[0]?.stackId && event.status.endsWith('_IN_PROGRESS'),
+  );
+  const tokens = new Set(events.flatMap((event) => event.token ?? []));
+  const isDirect = (token: string): boolean => {
+    const start = earliest(events.filter((event) => event.token === token).map((event) => event.at));
+    const linked = links.some(({ at }) => at >= start - PARENT_HOLD && at <= start + CLOCK_SLACK);
+    return (
+      !(linked && spans.some((span) => covers(span, { at: start, status: '' }))) &&
+      !spans.some((span) => span.token === token)
+    );
+  };
+  return new Set([...tokens].filter(isDirect));
+}
+
+export interface NestedStack {
+  readonly parentId: string;
+  readonly events: readonly StackEvent[];
+  /** Events before this were dealt with. */
+  readonly since: number;
+  /** Whether this event falls in an operation of this stack that already has its verdict. */
+  readonly isDecided: (event: StackEvent) => boolean;
+}
+
+export function ownershipOfNested(
+  { parentId, events, since, isDecided }: NestedStack,
+  inquiry: Inquiry,
+  now: number,
+): Ownership {
+  const ancestry = inquiry.ancestry(parentId);
+  const parentLog = events.some((event) => event.token) ? inquiry.log(parentId) : [];
+  if (!ancestry || !parentLog) return ASKING;
+  // Lingering saves an execution for each further event.
+  const quietAt = lastHeard(events) + MINUTE;
+  if (!ancestry.rootIsWatched) return { own: [], isParents: () => true, dueAt: now < quietAt ? quietAt : undefined };
+
+  const direct = directTokens(events, ancestry.spans, parentLog);
+  let spans = ancestry.spans;
+  const spanOf = (mark: Pick<Mark, 'at' | 'status' | 'token'>): Span | undefined => {
+    if (mark.token && direct.has(mark.token)) return undefined;
+    const covering = spans.filter((span) => covers(span, mark));
+    return covering.find((span) => span.to !== undefined) ?? covering[0];
+  };
+  const current = events.filter(
+    (event) => event.at >= since && !isDecided(event) && phaseOf(event.status) !== 'review',
+  );
+  const unclaimed = current.filter((event) => !spanOf(event));
+  const tokenless = unclaimed.filter((event) => !event.token);
+  const holdEnds = Math.max(
+    tokenless.length > 0 ? firstHeard(tokenless) + PARENT_HOLD : 0,
+    unclaimed.length > 0 ? firstHeard(unclaimed) + GRACE : 0,
+  );
+  if (now < holdEnds) return { dueAt: holdEnds };
+
+  let parentStart: Mark | undefined;
+  if (tokenless.length > 0) {
+    // Either someone updated this stack directly, or the parent's events are missing.
+    const history = inquiry.history(parentId, earliest(tokenless.map((event) => event.at)), 'nesting');
+    if (!history) return ASKING;
+    if (history === UNAVAILABLE) return { retry: true };
+    const unreported = recordedOperations(history)
+      .map((operation) => ({ operation, span: { from: startOf(operation), to: endOf(operation) } }))
+      .filter(({ span }) => tokenless.some((event) => covers(span, event)));
+    spans = [...spans, ...unreported.map(({ span }) => span)];
+    parentStart = unreported[0] && firstMark(unreported[0].operation);
+  }
+
+  // An open span may have ended unseen, with a direct update after it, so wait for its end.
+  const pending = current.some((event) => spanOf(event) && spanOf(event)?.to === undefined);
+  const pause = Math.min(10 * MINUTE, Math.max(MINUTE, now - lastHeard(events)));
+  return {
+    own: events.filter((event) => isDecided(event) || (event.at >= since && !spanOf(event))),
+    isParents: (mark) => spanOf(mark) !== undefined,
+    dueAt: pending ? now + pause : undefined,
+    parentStart,
+  };
+}

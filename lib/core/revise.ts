@@ -1,0 +1,66 @@
+import { advise } from './advice';
+import type { Draft } from './draft';
+import type { Judgement } from './judgement';
+import type { Operation } from './operation';
+import type { Outcome } from './outcome';
+import { isFinal } from './outcome';
+import type { OperationRecord } from './record';
+import { anchorOf, idFor } from './record';
+import { clip, withinLimits } from './size-limits';
+
+/** Equal for equal content, whatever the order of keys and whether an absent field is spelled `undefined`. */
+function canonical(value: unknown): string {
+  return JSON.stringify(value, (_key, item: unknown) =>
+    item && typeof item === 'object' && !Array.isArray(item)
+      ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1)))
+      : item,
+  );
+}
+
+export function finish(draft: Draft, id: string, revision: number): Outcome {
+  const { schemaVersion } = draft;
+  const advised = advise({ ...draft, id, revision });
+  // Spread first only to put these three at the top of the JSON.
+  return { ...{ schemaVersion, id, revision }, ...withinLimits(advised), id, revision };
+}
+
+/** The part of an operation that came from the history, small enough to keep. */
+function recordedPart(operation: Operation): Operation | undefined {
+  const [first, ...rest] = operation.marks
+    .slice(0, operation.recorded)
+    .filter((mark, index, marks) => mark.failedHook || mark.status !== marks[index - 1]?.status)
+    .map((mark) => ({ ...mark, reason: mark.reason && clip(mark.reason) }));
+  return first && { ...operation, marks: [first, ...rest], recorded: rest.length + 1 };
+}
+
+/** The record that a judgement calls for, or undefined if it changes nothing. */
+export function revise(
+  operation: Operation,
+  record: OperationRecord | undefined,
+  judgement: Judgement,
+  now: number,
+): OperationRecord | undefined {
+  const draft = judgement.draft ?? (record?.withdrawn ? undefined : record?.outcome);
+  if (!draft) return undefined;
+  const revision = record?.outcome.revision ?? 0;
+  const outcome = finish(draft, record?.outcome.id ?? idFor(operation), revision);
+  const changed = !record || record.withdrawn || canonical(outcome) !== canonical(record.outcome);
+  const revised: OperationRecord = {
+    anchor: record?.anchor ?? anchorOf(operation),
+    outcome: changed ? { ...outcome, revision: revision + 1 } : outcome,
+    seenAt: record?.seenAt ?? now,
+    decidedAt: record?.decidedAt ?? (isFinal(outcome.verdict) ? now : undefined),
+    recorded: recordedPart(operation) ?? record?.recorded,
+    settled: judgement.settled ?? false,
+  };
+  return changed || canonical(revised) !== canonical(record) ? revised : undefined;
+}
+
+export function withdraw(record: OperationRecord): OperationRecord {
+  return {
+    ...record,
+    outcome: { ...record.outcome, revision: record.outcome.revision + 1 },
+    settled: true,
+    withdrawn: true,
+  };
+}

@@ -1,0 +1,73 @@
+// What happened in a stack, and in the stacks nested in it, during one operation.
+import { reachesBackTo } from './history';
+import type { Inquiry } from './inquiry';
+import type { Operation } from './operation';
+import { endOf, isRecorded, startOf } from './operation';
+import type { ResourceEvent, StackEvent } from './stack-event';
+import { byTime, isResourceEvent, nestedStackId } from './stack-event';
+import { embeddedStackId } from './status-reasons';
+import { endOfSecond, startOfSecond } from './time';
+
+export interface StackTree {
+  readonly stackId: string;
+  /** Logical ids from the root down to this stack. */
+  readonly path: readonly string[];
+  readonly statuses: readonly StackEvent[];
+  readonly resources: readonly ResourceEvent[];
+  /** The history was read, so there is nothing more to find out. */
+  readonly exhausted: boolean;
+  readonly children: readonly StackTree[];
+}
+
+export const isPushed = (event: StackEvent): boolean => event.receivedAt !== undefined;
+
+function happenedDuring(operation: Operation, event: StackEvent): boolean {
+  const start = startOf(operation);
+  const end = endOf(operation) ?? Infinity;
+  if (isPushed(event) || !isRecorded(operation))
+    return event.at >= startOfSecond(start) && event.at <= endOfSecond(end);
+  // A saved history that begins mid-operation has rows before its first status.
+  return (event.at >= start || !operation.opened) && event.at <= end;
+}
+
+/** Undefined until every log that it needs is at hand. */
+export function stackTree(
+  operation: Operation,
+  events: readonly StackEvent[],
+  inquiry: Inquiry,
+): StackTree | undefined {
+  const rootId = operation.marks[0].stackId;
+  const visited = new Set([rootId]);
+  let complete = true;
+
+  const grow = (stackId: string, path: readonly string[]): StackTree => {
+    const log = stackId === rootId ? events : inquiry.log(stackId);
+    complete &&= log !== undefined;
+    const known = inquiry.knownHistory(stackId);
+    const history = known && reachesBackTo(known, startOf(operation)) ? known : undefined;
+    const newestRow = history?.rows.at(-1)?.at ?? -Infinity;
+    const isOurs = (event: StackEvent): boolean =>
+      stackId !== rootId || !event.token || operation.marks.some((mark) => mark.token === event.token);
+    const rows = [...(history?.rows ?? []), ...(log ?? []).filter((event) => event.at > newestRow).sort(byTime)].filter(
+      (event) => happenedDuring(operation, event) && isOurs(event),
+    );
+
+    const resources = rows.filter(isResourceEvent);
+    const children = resources.flatMap((event) => {
+      const childId = nestedStackId(event) ?? embeddedStackId(event);
+      if (!childId || visited.has(childId)) return [];
+      visited.add(childId);
+      return [grow(childId, [...path, event.resource.logicalId])];
+    });
+    const exhausted =
+      history !== undefined && (stackId !== rootId || newestRow >= startOfSecond(endOf(operation) ?? 0));
+    return { stackId, path, resources, statuses: rows.filter((row) => !row.resource), exhausted, children };
+  };
+
+  const tree = grow(rootId, []);
+  return complete ? tree : undefined;
+}
+
+export function stacksIn(tree: StackTree): StackTree[] {
+  return [tree, ...tree.children.flatMap(stacksIn)];
+}
