@@ -1,0 +1,51 @@
+import { CloudFormationClient } from '@aws-sdk/client-cloudformation';
+import { EventBridgeClient } from '@aws-sdk/client-eventbridge';
+import { StackReader } from '../lib/cloudformation/reader';
+import { stackArn } from '../lib/core/stack-arn';
+import type { ReconcileDependencies, WaiterInput, WaiterState } from '../lib/monitor/reconcile';
+import { reconcile } from '../lib/monitor/reconcile';
+import { ENV, METRICS } from '../lib/names';
+import { CLIENT_CONFIG } from '../lib/runtime/client-config';
+import { monitorSettings, requireEnv } from '../lib/runtime/environment';
+import { monitorTable } from '../lib/runtime/monitor-table';
+import { powertoolsTelemetry } from '../lib/runtime/telemetry';
+import { ControlStore } from '../lib/store/control-store';
+import { EventStore } from '../lib/store/event-store';
+import { JournalStore } from '../lib/store/journal-store';
+import { RecordStore } from '../lib/store/record-store';
+import { OutcomeEvents } from '../lib/workflow/outcome-events';
+
+const clients = new Map<string, CloudFormationClient>();
+
+function clientFor(stackId: string, patient: boolean): CloudFormationClient {
+  const { region } = stackArn(stackId);
+  const key = `${region} ${patient}`;
+  const client =
+    clients.get(key) ?? new CloudFormationClient({ ...CLIENT_CONFIG, region, maxAttempts: patient ? 5 : 1 });
+  clients.set(key, client);
+  return client;
+}
+
+const now = (): number => Date.now();
+const table = monitorTable();
+const telemetry = powertoolsTelemetry();
+const dependencies: ReconcileDependencies = {
+  settings: monitorSettings(),
+  controls: new ControlStore(table),
+  events: new EventStore(table),
+  journals: new JournalStore(table),
+  records: new RecordStore(table),
+  outcomeEvents: new OutcomeEvents(new EventBridgeClient(CLIENT_CONFIG), requireEnv(ENV.eventBusName)),
+  reader: new StackReader({
+    clientFor,
+    now,
+    onCall: (reason) => telemetry.count(METRICS.reads, { reason }),
+    onFailure: (stackId, error) =>
+      telemetry.log.warn('Could not read CloudFormation', { stackId, error: String(error) }),
+  }),
+  telemetry,
+  now,
+  random: () => Math.random(),
+};
+
+export const handler = (input: WaiterInput): Promise<WaiterState> => reconcile(dependencies, input);

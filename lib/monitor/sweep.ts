@@ -1,0 +1,39 @@
+// Replaces waiters that died, and records the monitor's health.
+import type { HealthStore } from '../store/health-store';
+import type { Queues } from '../workflow/queues';
+import type { WaiterDependencies } from './ensure-waiter';
+import { ensureWaiter } from './ensure-waiter';
+
+export interface SweepDependencies extends WaiterDependencies {
+  readonly health: HealthStore;
+  readonly queues: Queues;
+  readonly deadLetterQueueUrls: Readonly<Record<string, string>>;
+  now(): number;
+}
+
+/** Well inside StartExecution's lowest refill rate, which ingest shares. */
+const AT_ONCE = 5;
+
+async function checkWaiter(dependencies: SweepDependencies, stackId: string): Promise<void> {
+  // The index lags, so the stack may have been given up since.
+  const control = await dependencies.controls.get(stackId);
+  if (control?.busy) await ensureWaiter(dependencies, stackId, control);
+}
+
+export async function sweep(dependencies: SweepDependencies): Promise<void> {
+  const { controls, health, queues, deadLetterQueueUrls, now } = dependencies;
+  const stackIds = await controls.busyStacks();
+  const failures: unknown[] = [];
+  for (let index = 0; index < stackIds.length; index += AT_ONCE) {
+    const checks = stackIds.slice(index, index + AT_ONCE).map((stackId) => checkWaiter(dependencies, stackId));
+    for (const result of await Promise.allSettled(checks))
+      if (result.status === 'rejected') failures.push(result.reason);
+  }
+  if (failures.length > 0)
+    throw new Error(`Could not check ${failures.length} of ${stackIds.length} waiters.`, { cause: failures[0] });
+
+  const depths = Object.entries(deadLetterQueueUrls).map(
+    async ([label, url]) => [label, await queues.depth(url)] as const,
+  );
+  await health.noteSweep(now(), Object.fromEntries(await Promise.all(depths)));
+}

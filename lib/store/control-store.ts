@@ -1,0 +1,108 @@
+// The small item per stack through which ingest, the waiter and the sweep agree on who does what.
+import { MINUTE } from '../core/time';
+import { TABLE } from '../names';
+import type { Key } from './keys';
+import { controlKey, stackPartition } from './keys';
+import type { Table } from './table';
+
+export interface Control {
+  /** Counts every event. The waiter may leave only if it has seen them all. */
+  readonly version: number;
+  /** Counts the events that need action. The waiter may sleep only if it has seen them all. */
+  readonly wakes: number;
+  /** Names the one execution that may work on this stack. */
+  readonly generation: number;
+  /** The generation whose execution is known to have been started. */
+  readonly started?: number;
+  readonly taskToken?: string;
+  readonly busy?: string;
+  /** The minutes, in epoch milliseconds, of events not yet dealt with. A set, so that adding to it needs no read. */
+  readonly touched?: ReadonlySet<number>;
+  readonly parentId?: string;
+}
+
+const BUSY = 'BUSY';
+const minuteOf = (at: number): number => Math.floor(at / MINUTE) * MINUTE;
+
+export class ControlStore {
+  constructor(private readonly table: Table) {}
+
+  get(stackId: string): Promise<Control | undefined> {
+    return this.table.get(controlKey(stackId));
+  }
+
+  /** Notes that events from these times were stored, and that the stack therefore needs a waiter. */
+  async touch(stackId: string, times: readonly number[], wake: boolean, now: number): Promise<Control> {
+    // Generations begin at the clock, so that one never repeats an execution name after this item expires.
+    const control = await this.table.update<Control>(
+      controlKey(stackId),
+      'SET busy = :busy, expiresAt = :expiry, generation = if_not_exists(generation, :now) ADD version :one, wakes :wakes, touched :minutes',
+      {
+        values: {
+          ':busy': BUSY,
+          ':expiry': this.table.workingExpiry,
+          ':now': now,
+          ':one': 1,
+          ':wakes': wake ? 1 : 0,
+          ':minutes': new Set(times.map(minuteOf)),
+        },
+      },
+    );
+    if (!control) throw new Error(`DynamoDB returned no item for ${stackId}.`);
+    return control;
+  }
+
+  /** Undefined when the parent was already known. */
+  link(stackId: string, parentId: string): Promise<Partial<Control> | undefined> {
+    return this.table.update(controlKey(stackId), 'SET parentId = :parent, expiresAt = :expiry ADD wakes :one', {
+      when: 'attribute_not_exists(parentId)',
+      values: { ':parent': parentId, ':expiry': this.table.workingExpiry, ':one': 1 },
+    });
+  }
+
+  async markStarted(stackId: string, generation: number): Promise<void> {
+    await this.table.update(controlKey(stackId), 'SET started = :generation', {
+      when: 'generation = :generation',
+      values: { ':generation': generation },
+    });
+  }
+
+  /** Fences off an execution that ended without leaving. Undefined if it did leave, or was already replaced. */
+  replace(stackId: string, generation: number): Promise<Control | undefined> {
+    return this.table.update(controlKey(stackId), 'REMOVE taskToken ADD generation :one', {
+      when: 'generation = :generation AND attribute_exists(busy)',
+      values: { ':generation': generation, ':one': 1 },
+    });
+  }
+
+  /** Keeps the work of a stack that is never idle from growing with its past. */
+  async forgetBefore(stackId: string, seen: Control, at: number): Promise<void> {
+    if (![...(seen.touched ?? [])].some((minute) => minute < minuteOf(at))) return;
+    await this.table.update(controlKey(stackId), 'SET touched = :minutes', {
+      when: 'version = :version',
+      values: { ':minutes': new Set([minuteOf(at)]), ':version': seen.version },
+    });
+  }
+
+  /** False if an event has arrived since `seen`. */
+  async release(stackId: string, { version, generation }: Control): Promise<boolean> {
+    const released = await this.table.update(
+      controlKey(stackId),
+      'REMOVE busy, taskToken, touched ADD generation :one',
+      {
+        when: 'version = :version AND generation = :generation',
+        values: { ':version': version, ':generation': generation, ':one': 1 },
+      },
+    );
+    return released !== undefined;
+  }
+
+  async busyStacks(): Promise<string[]> {
+    const keys = await this.table.query<Key>({
+      IndexName: TABLE.busyIndex.name,
+      KeyConditionExpression: 'busy = :busy',
+      ExpressionAttributeValues: { ':busy': BUSY },
+    });
+    return keys.map(({ pk }) => pk.slice(stackPartition('').length));
+  }
+}
