@@ -1,0 +1,66 @@
+import { systemClock } from '../client/clock';
+import { EXIT } from '../client/errors';
+import { connect, type Monitor, type MonitorOptions } from '../client/monitor';
+import type { OnProgress } from '../client/progress';
+import { parseStackArn } from '../core/stack-arn';
+import { ProgressDisplay } from './progress-display';
+import { exitCodeFor, printResults, type StackResult, toJson, worstLast } from './results';
+import { type CommandOptions, type CommandResult, runCommand } from './run-command';
+import type { Terminal } from './terminal';
+
+/** What every command is given: where to print, how to reach the monitor, and where its result goes. */
+export class Cli {
+  json = false;
+  /** Sends `report`'s text to stderr, as `--json` does. */
+  keepStdoutClean = false;
+  exitCode: number = EXIT.succeeded;
+  /** What the command reported, for the GitHub Action. */
+  results: readonly StackResult[] = [];
+  readonly display: ProgressDisplay;
+  readonly onProgress: OnProgress = (progress) => this.display.show(progress);
+  /** The options of the last `connect`, to repeat in a command that attaches again. */
+  monitorOptions: MonitorOptions = {};
+  private readonly monitors: Monitor[] = [];
+
+  constructor(
+    readonly terminal: Terminal,
+    /** Aborts on Ctrl-C. */
+    readonly signal: AbortSignal,
+    /** The arguments after `--`. */
+    readonly passthrough: readonly string[],
+  ) {
+    this.display = new ProgressDisplay(terminal, systemClock);
+  }
+
+  /** Without `--region`, stacks given by ARN supply it. */
+  async connect(flags: MonitorOptions, stacks: readonly (string | undefined)[] = []): Promise<Monitor> {
+    const { monitorRegion, table, profile, readRoleArn, credentials } = flags;
+    const arns = stacks.map((stack) => parseStackArn(stack ?? ''));
+    const region = flags.region ?? (arns.every(Boolean) ? arns[0]?.region : undefined);
+    const monitor = await connect({ region, monitorRegion, table, profile, readRoleArn, credentials });
+    this.monitorOptions = { monitorRegion: monitor.monitorRegion, table, profile, readRoleArn };
+    this.monitors.push(monitor);
+    return monitor;
+  }
+
+  runCommand(argv: readonly string[], options: CommandOptions = {}): Promise<CommandResult> {
+    const stdout = this.json ? process.stderr : process.stdout;
+    return this.display.whilePaused(() => runCommand(argv, { ...options, signal: this.signal, stdout }));
+  }
+
+  /** Prints the command's result and sets the exit code. One result is a JSON object, and a list an array. */
+  report(reported: StackResult | readonly StackResult[]): void {
+    this.display.close();
+    this.results = [reported].flat();
+    const worst = worstLast(this.results).at(-1);
+    this.exitCode = worst ? exitCodeFor(worst) : EXIT.succeeded;
+    const documents = this.results.map(toJson);
+    if (this.json) this.terminal.json(Array.isArray(reported) ? documents : documents[0]);
+    printResults(this.terminal, this.results, this.json || this.keepStdoutClean);
+  }
+
+  close(): void {
+    this.display.close();
+    for (const monitor of this.monitors) monitor.close();
+  }
+}

@@ -1,0 +1,142 @@
+import { setMaxListeners } from 'node:events';
+import { type Command, Option } from 'commander';
+import { EXIT, VerdictError } from '../../client/errors';
+import { awsNow } from '../../client/mark-time';
+import type { Monitor } from '../../client/monitor';
+import { waitForOutputs } from '../../client/outputs';
+import type { OnProgress } from '../../client/progress';
+import { describeStack, type StackTarget, toTarget } from '../../client/stack-target';
+import { DEFAULT_TIMEOUT, type WaitOptions, waitForDeploy } from '../../client/wait';
+import type { OperationKind, Outcome } from '../../core/outcome';
+import { SECOND } from '../../core/time';
+import type { Cli } from '../cli';
+import {
+  addExamples,
+  addMonitorOptions,
+  addWaitOptions,
+  idOption,
+  type MonitorFlags,
+  operationOption,
+  outputsOption,
+  parseSince,
+  type Since,
+  tokenOption,
+  type WaitFlags,
+} from '../options';
+import { attempt, exitCodeFor, type StackResult } from '../results';
+
+export interface CommonWaitFlags extends MonitorFlags, WaitFlags {
+  readonly operation?: OperationKind[];
+  readonly outputs?: boolean;
+}
+
+interface Flags extends CommonWaitFlags {
+  readonly token?: string;
+  readonly id?: string;
+  readonly since?: Since;
+}
+
+/** Waits as the flags say, and under `--outputs` for the outputs too. */
+export async function waitAsFlagged(
+  monitor: Monitor,
+  stack: StackTarget,
+  flags: CommonWaitFlags,
+  options: WaitOptions,
+): Promise<Outcome> {
+  const { timeout = DEFAULT_TIMEOUT, startTimeout, failFast, operation, quiet } = flags;
+  const deadline = monitor.clock.elapsed() + timeout;
+  const outcome = await waitForDeploy(monitor, stack, {
+    timeoutMs: timeout,
+    startTimeoutMs: startTimeout,
+    failFast,
+    operations: operation,
+    resourceProgress: !quiet,
+    ...options,
+  });
+  if (!flags.outputs || outcome.verdict !== 'succeeded') return outcome;
+  const left = Math.max(0, Math.ceil((deadline - monitor.clock.elapsed()) / SECOND) * SECOND);
+  return waitForOutputs(monitor, outcome, { signal: options.signal, timeoutMs: flags.timeout && left });
+}
+
+async function resolveSince(cli: Cli, monitor: Monitor, since: Since): Promise<Date> {
+  const now = (await awsNow(monitor, { signal: cli.signal })).getTime();
+  if (!(since instanceof Date)) return new Date(Math.max(0, now - since.agoMs));
+  if (since.getTime() > now + 2 * SECOND) {
+    const awsTime = new Date(now).toISOString();
+    cli.terminal.note(`Warning: --since is in the future; AWS's clock says ${awsTime}. Prefer --token, or run.`);
+  }
+  return since;
+}
+
+/** Under `--fail-fast`, the first failure ends the other waits as well. */
+function waitForAll(
+  cli: Cli,
+  monitor: Monitor,
+  stacks: readonly StackTarget[],
+  flags: Flags,
+  since?: Date,
+): Promise<StackResult[]> {
+  const others = new AbortController();
+  setMaxListeners(0, others.signal);
+  cli.signal.throwIfAborted();
+  cli.signal.addEventListener('abort', () => others.abort(cli.signal.reason));
+
+  const waitFor = async (stack: StackTarget): Promise<Outcome> => {
+    let seen: { stack: StackTarget; outcome?: Outcome } = { stack };
+    const onProgress: OnProgress = (progress) => {
+      if (progress.type === 'waiting' || progress.type === 'dropped') seen = { stack: progress.stack };
+      if (progress.type === 'outcome' || progress.type === 'done') seen = progress;
+      cli.onProgress(progress);
+    };
+    try {
+      const { token, id } = flags;
+      return await waitAsFlagged(monitor, stack, flags, { token, id, since, onProgress, signal: others.signal });
+    } catch (error) {
+      if (cli.signal.aborted || error !== others.signal.reason) throw error;
+      const message = `Stopped waiting for ${describeStack(seen.stack)}, because another stack failed.`;
+      throw new VerdictError('timeout', message, { outcome: seen.outcome });
+    }
+  };
+
+  return Promise.all(
+    stacks.map(async (stack) => {
+      const result = await attempt(stack.stackName, () => waitFor(stack));
+      if (flags.failFast && exitCodeFor(result) === EXIT.failed) others.abort();
+      return result;
+    }),
+  );
+}
+
+export function registerWait(program: Command, cli: Cli): void {
+  const command = program
+    .command('wait')
+    .summary('wait for a deploy to end, and exit with its verdict')
+    .description(
+      'Wait for a deploy to end. --token is exact, however late you ask. With no --token, --id or --since, ' +
+        'it is the deploy now running or else the next to start, never one that has already ended.',
+    )
+    .argument('<stack...>', 'stack names or ARNs')
+    .addOption(tokenOption())
+    .addOption(idOption())
+    .addOption(
+      new Option('--since <time>', 'the deploy that started since then: ISO 8601, or how long ago').argParser(
+        parseSince,
+      ),
+    )
+    .addOption(operationOption())
+    .addOption(outputsOption());
+  addMonitorOptions(addWaitOptions(command));
+  addExamples(command, [
+    'cfn-verdict wait api --token run-42',
+    'cfn-verdict wait api worker --since 10m --fail-fast',
+    'cfn-verdict wait api --operation delete --timeout 45m --json',
+  ]);
+  command.action(async (stacks: string[], flags: Flags) => {
+    const monitor = await cli.connect(flags, stacks);
+    const targets = stacks.map((stack) => toTarget(stack, monitor.region));
+    const since = flags.since && (await resolveSince(cli, monitor, flags.since));
+    const results = await waitForAll(cli, monitor, targets, flags, since);
+    const [only] = results;
+    cli.report(only && results.length === 1 ? only : results);
+  });
+}

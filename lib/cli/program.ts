@@ -1,0 +1,54 @@
+import { Command } from 'commander';
+import { version } from '../../package.json';
+import { VerdictError } from '../client/errors';
+import type { Cli } from './cli';
+import { registerDoctor } from './commands/doctor';
+import { registerList } from './commands/list';
+import { registerOutputs } from './commands/outputs';
+import { registerRun } from './commands/run';
+import { registerStatus } from './commands/status';
+import { registerWait } from './commands/wait';
+import { registerExplain } from './explain';
+import { acceptsPassthrough, addExamples } from './options';
+
+const EXIT_CODES = `
+Exit codes:
+  0  succeeded, or no changes      4  no such deploy, or none started
+  1  the deploy failed             5  cannot tell: unknown, no access, no monitor
+  2  bad usage                     6  deployed, but the outputs are unavailable
+  3  still running at the timeout`;
+
+export function buildProgram(cli: Cli): Command {
+  const program = new Command('cfn-verdict')
+    .description('How a CloudFormation deploy ended, and why, without polling CloudFormation.')
+    .version(version)
+    .exitOverride()
+    .configureOutput({
+      writeOut: (text) => cli.terminal.out(text.trimEnd()),
+      writeErr: (text) => cli.terminal.note(text.trimEnd()),
+      // `main` words it, in JSON too.
+      outputError: () => undefined,
+    })
+    .hook('preAction', (_program, command) => {
+      cli.display.quiet = command.opts().quiet === true;
+      if (cli.passthrough.length > 0 && !acceptsPassthrough(command)) {
+        throw new VerdictError('usage', `${command.name()} takes nothing after \`--\`. To run a command, use run.`);
+      }
+    });
+
+  registerWait(program, cli);
+  registerRun(program, cli);
+  registerStatus(program, cli);
+  registerList(program, cli);
+  registerOutputs(program, cli);
+  registerExplain(program, cli);
+  registerDoctor(program, cli);
+
+  addExamples(program, [
+    'cfn-verdict wait api --token run-42',
+    'cfn-verdict run api -- arc deploy',
+    'cfn-verdict list --failed',
+    'cfn-verdict help wait',
+  ]);
+  return program.addHelpText('afterAll', EXIT_CODES);
+}

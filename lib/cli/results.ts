@@ -1,0 +1,89 @@
+import { EXIT, exitCodeOf, VerdictError } from '../client/errors';
+import { describeStack } from '../client/stack-target';
+import type { Outcome } from '../core/outcome';
+import { plainText, renderOutcome } from './render';
+import type { Terminal } from './terminal';
+
+/** A stack on which no operation ran. */
+export interface Untouched {
+  readonly verdict: 'no_changes' | 'absent' | 'skipped';
+  readonly stackName: string;
+  readonly account?: string;
+  readonly region: string;
+  readonly message: string;
+  readonly outputs?: Readonly<Record<string, string>>;
+}
+
+export interface Problem {
+  readonly stackName?: string;
+  readonly error: VerdictError;
+}
+
+export type StackResult = Outcome | Untouched | Problem;
+
+export const isProblem = (result: StackResult): result is Problem => 'error' in result;
+
+const isUntouched = (result: StackResult): result is Untouched => 'message' in result;
+
+export function outcomeOf(result: StackResult): Outcome | undefined {
+  if (isProblem(result)) return result.error.outcome;
+  return isUntouched(result) ? undefined : result;
+}
+
+/** Turns a `VerdictError` into a result, so that one stack's problem does not hide the others' outcomes. */
+export async function attempt(stackName: string, work: () => Promise<StackResult>): Promise<StackResult> {
+  try {
+    return await work();
+  } catch (error) {
+    if (error instanceof VerdictError) return { stackName, error };
+    throw error;
+  }
+}
+
+export function exitCodeFor(result: StackResult): number {
+  if (isProblem(result)) return result.error.exitCode;
+  return isUntouched(result) ? EXIT.succeeded : exitCodeOf(result);
+}
+
+const MILDEST_FIRST: readonly number[] = [
+  EXIT.succeeded,
+  EXIT.noOutputs,
+  EXIT.running,
+  EXIT.notFound,
+  EXIT.cannotTell,
+  EXIT.usage,
+  EXIT.failed,
+];
+
+export function worstLast(results: readonly StackResult[]): StackResult[] {
+  const rank = (result: StackResult): number => MILDEST_FIRST.indexOf(exitCodeFor(result));
+  return results.toSorted((a, b) => rank(a) - rank(b));
+}
+
+export function toJson(result: StackResult): object {
+  if (!isProblem(result)) return result;
+  const { code, message, outcome } = result.error;
+  return { ...(outcome ?? { stackName: result.stackName }), error: { code, message } };
+}
+
+/** What there is to say beside the outcome, if anything, as one safe line. */
+export function remarkOf(result: StackResult): string | undefined {
+  if (isProblem(result)) return plainText(result.error.message);
+  return isUntouched(result) ? plainText(`${describeStack(result)}: ${result.message}`) : undefined;
+}
+
+/** The worst comes last, where a reader of a CI log looks first. */
+export function printResults(terminal: Terminal, results: readonly StackResult[], toStderr: boolean): void {
+  const say = (text: string): void => (toStderr ? terminal.note(text) : terminal.out(text));
+  for (const [index, result] of worstLast(results).entries()) {
+    const outcome = outcomeOf(result);
+    const remark = remarkOf(result);
+    const endsWithCause = outcome !== undefined && outcome.causes.length > 0;
+    const complain = (): void => terminal.note(`cfn-verdict: ${remark}`);
+    if (index > 0 && outcome) say('');
+    if (isProblem(result) && endsWithCause) complain();
+    if (outcome) say(renderOutcome(outcome, { colour: toStderr ? terminal.noteColor : terminal.color }));
+    if (isProblem(result) && !endsWithCause) complain();
+    if (!isProblem(result) && remark) say(remark);
+  }
+}

@@ -1,0 +1,55 @@
+import { spawn } from 'node:child_process';
+import { constants } from 'node:os';
+import { VerdictError } from '../client/errors';
+
+export interface CommandOptions {
+  /** Also collect what it prints. It then sees pipes, not the terminal. */
+  readonly capture?: boolean;
+  readonly env?: NodeJS.ProcessEnv;
+}
+
+export interface CommandResult {
+  readonly exitCode: number;
+  /** Its stdout and stderr together, if captured. */
+  readonly output: string;
+}
+
+interface Surroundings {
+  readonly signal: AbortSignal;
+  /** Where the command's stdout goes. */
+  readonly stdout: NodeJS.WriteStream;
+}
+
+/** Runs a program without a shell. An abort ends it, and rejects once it has gone. */
+export function runCommand(
+  [program = '', ...args]: readonly string[],
+  { capture, env, signal, stdout }: CommandOptions & Surroundings,
+): Promise<CommandResult> {
+  return new Promise((resolve, reject) => {
+    signal.throwIfAborted();
+    if (!program) throw new VerdictError('usage', 'The command after `--` is empty.');
+    const child = spawn(program, args, {
+      env,
+      stdio: capture ? ['inherit', 'pipe', 'pipe'] : ['inherit', stdout, 'inherit'],
+    });
+    let output = '';
+    for (const [from, to] of [[child.stdout, stdout] as const, [child.stderr, process.stderr] as const]) {
+      from?.setEncoding('utf8').on('data', (text: string) => {
+        output += text;
+        to.write(text);
+      });
+    }
+    const stop = (): boolean => child.kill();
+    signal.addEventListener('abort', stop);
+    child.on('error', (error: NodeJS.ErrnoException) => {
+      const why = error.code === 'ENOENT' ? 'not found' : (error.code ?? error.message);
+      const fix = 'Give a program on the PATH and its arguments as separate words; for shell syntax, use sh -c.';
+      reject(new VerdictError('usage', `Cannot run ${JSON.stringify(program)}: ${why}. ${fix}`, { cause: error }));
+    });
+    child.on('exit', () => signal.aborted && reject(signal.reason));
+    child.on('close', (code, killedBy) => {
+      signal.removeEventListener('abort', stop);
+      resolve({ exitCode: code ?? 128 + constants.signals[killedBy ?? 'SIGKILL'], output });
+    });
+  });
+}

@@ -1,0 +1,107 @@
+import { MINUTE, SECOND } from '../core/time';
+import type { MonitorItem } from '../store/items';
+import type { TableReader } from '../store/table-reader';
+import { hasCode, VerdictError } from './errors';
+import type { CallOptions, Monitor } from './monitor';
+import { accountProblem, filterProblem, regionProblem, type StackRef, toTarget } from './stack-target';
+
+export interface Check {
+  readonly name: 'monitor' | 'access' | 'running' | 'region' | 'stack' | 'events' | 'parked';
+  readonly ok: boolean;
+  /** When the check fails, this names the fix. */
+  readonly message: string;
+}
+
+export interface Health {
+  readonly ok: boolean;
+  readonly account?: string;
+  readonly region: string;
+  readonly monitorRegion: string;
+  readonly table: string;
+  readonly checks: readonly Check[];
+}
+
+/** The sweep runs every minute. */
+const SWEEP_OVERDUE = 5 * MINUTE;
+
+const check = (name: Check['name'], problem: string | undefined, fine: string): Check => ({
+  name,
+  ok: problem === undefined,
+  message: problem ?? fine,
+});
+
+function ago(time: string, now: number): string {
+  const seconds = Math.max(0, Math.round((now - Date.parse(time)) / SECOND));
+  if (seconds < 120) return `${seconds} s ago`;
+  return seconds < 7200 ? `${Math.round(seconds / 60)} min ago` : `${Math.round(seconds / 3600)} h ago`;
+}
+
+function runningCheck(sweptAt: string | undefined, now: number): Check {
+  const fix = "check that the monitor's schedule rule is enabled, and read its sweep function's log.";
+  if (!sweptAt) return check('running', `It has not checked in yet. If it is over two minutes old, ${fix}`, '');
+  const last = `It last checked in ${ago(sweptAt, now)}`;
+  return check('running', now - Date.parse(sweptAt) > SWEEP_OVERDUE ? `${last}: ${fix}` : undefined, `${last}.`);
+}
+
+function eventsCheck(lastEventAt: string | undefined, now: number): Check {
+  const last = lastEventAt ? `The last event arrived ${ago(lastEventAt, now)}.` : 'No event has arrived yet.';
+  return check('events', undefined, `${last} If a stack has changed since, check the monitor's EventBridge rules.`);
+}
+
+function parkedCheck(parked: MonitorItem['parked'] = {}): Check {
+  const queues = Object.entries(parked).filter(([, count]) => count > 0);
+  const counts = queues.map(([queue, count]) => `${count} in the ${queue} dead-letter queue`).join(', ');
+  const problem = `Messages are parked: ${counts}. Read them for the cause, fix it and redrive them (docs/operations.md).`;
+  return check('parked', queues.length > 0 ? problem : undefined, 'Nothing is parked.');
+}
+
+/** Tries each kind of read that the commands make. */
+async function readEverything(table: TableReader, region: string): Promise<MonitorItem | undefined> {
+  const status = await table.monitorStatus();
+  await table.events(`doctor-${region}`, 0);
+  await table.recentKeys({ pageSize: 1 }).next();
+  return status;
+}
+
+/** Checks that waiting on this monitor will work, for one stack if it is given. */
+export async function checkMonitor(
+  monitor: Monitor,
+  options: CallOptions & { stack?: StackRef } = {},
+): Promise<Health> {
+  const { monitorRegion, tableName } = monitor;
+  const target = options.stack === undefined ? undefined : toTarget(options.stack, monitor.region);
+  const region = target?.region ?? monitor.region;
+  const health = (account: string | undefined, checks: Check[]): Health => ({
+    ok: checks.every(({ ok }) => ok),
+    account,
+    region,
+    monitorRegion,
+    table: tableName,
+    checks,
+  });
+
+  let status: MonitorItem | undefined;
+  try {
+    status = await monitor.read((table) => readEverything(table, region), options);
+  } catch (error) {
+    if (!(error instanceof VerdictError)) throw error;
+    const failed = check(hasCode(error, 'no-access') ? 'access' : 'monitor', error.message, '');
+    return health(hasCode(error, 'unreachable') ? undefined : await monitor.callerAccount(options), [failed]);
+  }
+
+  const now = monitor.awsTime.earliestNow();
+  const checks = [
+    check('monitor', undefined, `Table ${tableName} is in ${monitorRegion}.`),
+    check('access', undefined, 'You may read it.'),
+    runningCheck(status?.sweptAt, now),
+  ];
+  if (!status) return health(await monitor.callerAccount(options), checks);
+  const { settings } = status;
+  checks.push(check('region', regionProblem(settings, region), `It watches ${settings.regions.join(', ')}.`));
+  if (target) {
+    const problem =
+      accountProblem(target, settings.account) ?? filterProblem(settings, { ...target, account: settings.account });
+    checks.push(check('stack', problem, `Its name filters include ${target.stackName}.`));
+  }
+  return health(settings.account, [...checks, eventsCheck(status.lastEventAt, now), parkedCheck(status.parked)]);
+}

@@ -1,0 +1,56 @@
+import type { Outcome } from '../core/outcome';
+
+export const EXIT = {
+  succeeded: 0,
+  failed: 1,
+  usage: 2,
+  running: 3,
+  notFound: 4,
+  cannotTell: 5,
+  noOutputs: 6,
+} as const;
+
+const EXIT_BY_CODE = {
+  failed: EXIT.failed,
+  usage: EXIT.usage,
+  'wrong-account': EXIT.usage,
+  timeout: EXIT.running,
+  'not-found': EXIT.notFound,
+  ambiguous: EXIT.cannotTell,
+  'no-monitor': EXIT.cannotTell,
+  'not-watched': EXIT.cannotTell,
+  'no-access': EXIT.cannotTell,
+  unreachable: EXIT.cannotTell,
+  'cannot-tell': EXIT.cannotTell,
+  'outputs-unavailable': EXIT.noOutputs,
+} as const;
+
+export type ErrorCode = keyof typeof EXIT_BY_CODE;
+
+/** Why there is no answer. The message is one line that names the cause and the fix. */
+export class VerdictError extends Error {
+  override readonly name = 'VerdictError';
+  readonly code: ErrorCode;
+  /** What the CLI exits with. */
+  readonly exitCode: number;
+  /** The deploy that was asked about, as far as it is known. */
+  readonly outcome?: Outcome;
+
+  constructor(code: ErrorCode, message: string, details: { outcome?: Outcome; cause?: unknown } = {}) {
+    super(message, 'cause' in details ? { cause: details.cause } : undefined);
+    this.code = code;
+    this.exitCode = EXIT_BY_CODE[code];
+    this.outcome = details.outcome;
+  }
+}
+
+export function exitCodeOf({ verdict, failing }: Outcome): number {
+  if (verdict === 'succeeded') return EXIT.succeeded;
+  if (verdict === 'failed') return EXIT.failed;
+  if (verdict === 'in_progress') return failing ? EXIT.failed : EXIT.running;
+  return EXIT.cannotTell;
+}
+
+export function hasCode(error: unknown, code: ErrorCode): error is VerdictError {
+  return error instanceof VerdictError && error.code === code;
+}

@@ -1,0 +1,14 @@
+export type { Basis, Cause, OperationKind, Outcome, OutputsState, Verdict, Warning } from '../core/outcome';
+export type { AwsCredentials } from './aws-config';
+export type { Clock } from './clock';
+export { type Check, checkMonitor, type Health } from './doctor';
+export { type ErrorCode, EXIT, exitCodeOf, VerdictError } from './errors';
+export { type LoggedEvent, readEvents } from './events';
+export { markTime } from './mark-time';
+export { type CallOptions, connect, type Monitor, type MonitorOptions } from './monitor';
+export { type OutcomeWithOutputs, type OutputsOptions, waitForOutputs } from './outputs';
+export type { OnProgress, Progress } from './progress';
+export { findOutcome, getOutcome, type ListOptions, listDeploys, type OutcomeQuery } from './queries';
+export type { Selection } from './selection';
+export { requireWatched, type StackRef, type StackTarget } from './stack-target';
+export { type WaitOptions, waitForDeploy } from './wait';
