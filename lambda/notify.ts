@@ -1,7 +1,5 @@
-import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
 import { SQSClient } from '@aws-sdk/client-sqs';
-import { DynamoDBDocumentClient } from '@aws-sdk/lib-dynamodb';
 import type { Context, SQSBatchResponse, SQSEvent, SQSRecord } from 'aws-lambda';
 import { type Disposition, notify } from '../lib/monitor/notify/notify';
 import type { NotifyServices } from '../lib/monitor/notify/services';
@@ -9,26 +7,25 @@ import { sendTestMessages, type TestReport } from '../lib/monitor/notify/test-me
 import { ENV } from '../lib/names';
 import { CLIENT_CONFIG } from '../lib/runtime/client-config';
 import { monitorSettings, requireEnv } from '../lib/runtime/environment';
+import { monitorTable } from '../lib/runtime/monitor-table';
 import { powertoolsTelemetry } from '../lib/runtime/telemetry';
 import { SlackClient } from '../lib/slack/client';
-import { SlackQueue } from '../lib/slack/queue';
+import { defer } from '../lib/slack/defer';
 import { secretsManagerReader } from '../lib/slack/secrets-manager';
 import { SLACK_ENV } from '../lib/slack-settings';
 import { SlackLedger } from '../lib/store/slack-ledger';
 import { SlackOutbox } from '../lib/store/slack-outbox';
+import { Queues } from '../lib/workflow/queues';
 
-const tableName = requireEnv(ENV.tableName);
-const monitor = { name: tableName, account: monitorSettings().account };
-const table = DynamoDBDocumentClient.from(new DynamoDBClient(CLIENT_CONFIG));
-const queue = new SlackQueue(
-  new SQSClient(CLIENT_CONFIG),
-  requireEnv(SLACK_ENV.queueUrl),
-  requireEnv(ENV.parkingQueueUrl),
-);
+const monitor = { name: requireEnv(ENV.tableName), account: monitorSettings().account };
+const table = monitorTable();
+const sqs = new SQSClient(CLIENT_CONFIG);
+const queueUrl = requireEnv(SLACK_ENV.queueUrl);
+const parkingQueueUrl = requireEnv(ENV.parkingQueueUrl);
 const services: NotifyServices = {
   settings: JSON.parse(requireEnv(SLACK_ENV.settings)),
-  ledger: new SlackLedger(table, tableName),
-  outbox: new SlackOutbox(table, tableName),
+  ledger: new SlackLedger(table),
+  outbox: new SlackOutbox(table),
   slack: new SlackClient(secretsManagerReader(new SecretsManagerClient(CLIENT_CONFIG))),
   log: powertoolsTelemetry().log,
   now: () => Date.now(),
@@ -55,8 +52,8 @@ export async function handler(
 /** Returns whether the message may leave the queue. */
 async function carryOut({ receiptHandle, body }: SQSRecord, disposition: Disposition | undefined): Promise<boolean> {
   try {
-    if (disposition?.kind === 'defer') await queue.defer(receiptHandle, disposition.seconds);
-    if (disposition?.kind === 'park') await queue.park(body, disposition.reason);
+    if (disposition?.kind === 'defer') await defer(sqs, queueUrl, receiptHandle, disposition.seconds);
+    if (disposition?.kind === 'park') await new Queues(sqs).park(parkingQueueUrl, body, disposition.reason);
     return disposition?.kind === 'done' || disposition?.kind === 'park';
   } catch (error) {
     services.log.warn('The event will return after the visibility timeout', { error: error as Error });

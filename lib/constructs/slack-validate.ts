@@ -2,6 +2,7 @@ import { type Duration, type Stack, Token } from 'aws-cdk-lib';
 import { BROADCAST_MENTIONS } from '../slack-settings';
 import { InvalidSetting } from './invalid-setting';
 import type { SlackProps, SlackRoute } from './slack-props';
+import { STACK_NAME_PATTERN } from './validate';
 
 const MAX_MENTIONS = 10;
 const MAX_STILL_RUNNING_MINUTES = 720;
@@ -57,7 +58,7 @@ function checkDestination(stack: Stack, { secret, channel, mentions = [] }: Omit
 }
 
 function checkStacks(stacks: readonly string[]): void {
-  const isPattern = (text: string): boolean => Token.isUnresolved(text) || /^[A-Za-z*][A-Za-z0-9*-]*$/.test(text);
+  const isPattern = (text: string): boolean => Token.isUnresolved(text) || STACK_NAME_PATTERN.test(text);
   if (stacks.length > 0 && stacks.every(isPattern)) return;
   throw new InvalidSetting('Slack route stacks', stacks, 'list stack names, with * for any text, such as "prod-*".');
 }

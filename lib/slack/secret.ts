@@ -17,7 +17,7 @@ export function webhookUrlIn(secret: string): string {
   throw new SlackRefusal(
     holds(fields, BOT_TOKEN)
       ? 'The secret holds a bot token, which needs a channel. Set `channel` (context key slackChannel).'
-      : 'The secret holds no webhook URL. Store https://hooks.slack.com/services/… as plain text or as {"webhookUrl": "…"}.',
+      : 'The secret holds no webhook URL. Store https://hooks.slack.com/services/... as plain text or as {"webhookUrl": "..."}.',
   );
 }
 
@@ -29,7 +29,7 @@ export function botCredentialsIn(secret: string): BotCredentials {
   throw new SlackRefusal(
     holds(fields, HTTP_URL)
       ? 'A channel is set, but the secret holds a webhook URL, whose channel is fixed. Remove `channel` (context key slackChannel), or store a bot token.'
-      : 'The secret holds no bot token. Store xoxb-… as plain text or as {"botToken": "…"}.',
+      : 'The secret holds no bot token. Store xoxb-... as plain text or as {"botToken": "..."}.',
   );
 }
 

@@ -1,5 +1,5 @@
 import { parseNotice } from './notice';
-import { HOLD_MS, isDue, RANKS } from './order';
+import { HOLD_MS, isDue, PRIORITIES } from './order';
 import { nextCall, nextLookAt } from './plan';
 import { sendWaiting } from './send';
 import { describe, type NotifyServices, situationOf } from './services';
@@ -62,7 +62,7 @@ async function dispose(services: NotifyServices, { body, sentAt }: QueuedEvent):
       const lookAt = nextLookAt(situation);
       return lookAt === undefined ? { kind: 'done' } : { kind: 'defer', seconds: deferral(lookAt - now()) };
     }
-    const entry = await outbox.add(deploy, RANKS[call.news], now());
+    const entry = await outbox.add(deploy, PRIORITIES[call.news], now());
     if (entry.refusal === undefined) {
       return { kind: 'defer', seconds: backOff(now() - entry.queuedAt), due: isDue(entry, now()) };
     }

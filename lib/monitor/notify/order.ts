@@ -3,7 +3,7 @@ import type { OutboxEntry } from '../../store/slack-outbox';
 
 const URGENT = 0;
 
-export const RANKS: Readonly<Record<News, number>> = {
+export const PRIORITIES: Readonly<Record<News, number>> = {
   failed: URGENT,
   failing: URGENT,
   unknown: 1,
@@ -15,8 +15,8 @@ export const RANKS: Readonly<Record<News, number>> = {
 /** Everything but a failure waits this long, so that failures which end at about the same time get ahead of it. */
 export const HOLD_MS = 3000;
 
-export function isDue({ rank, queuedAt }: OutboxEntry, now: number): boolean {
-  return rank === URGENT || now >= queuedAt + HOLD_MS;
+export function isDue({ priority, queuedAt }: OutboxEntry, now: number): boolean {
+  return priority === URGENT || now >= queuedAt + HOLD_MS;
 }
 
 /** Failures first, but one stack's deploys in order: an older success must not seem to follow its failure. */
@@ -24,7 +24,7 @@ export function nextInLine(entries: readonly OutboxEntry[], now: number): Outbox
   const waiting = entries.filter(({ refusal }) => refusal === undefined);
   const [first] = waiting
     .filter((entry) => isDue(entry, now))
-    .sort((a, b) => a.rank - b.rank || a.queuedAt - b.queuedAt);
+    .sort((a, b) => a.priority - b.priority || a.queuedAt - b.queuedAt);
   return waiting
     .filter(({ deploy }) => deploy.stackName === first?.deploy.stackName && deploy.region === first.deploy.region)
     .sort((a, b) => (a.deploy.id < b.deploy.id ? -1 : 1))[0];

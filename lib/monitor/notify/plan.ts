@@ -2,6 +2,7 @@
 import { createHash } from 'node:crypto';
 import { matchesPattern } from '../../core/name-filter';
 import type { Outcome } from '../../core/outcome';
+import { MINUTE, SECOND } from '../../core/time';
 import type { MessageAddress, SlackContent } from '../../slack/client';
 import { deployMessage, type MessageOptions, threadReply } from '../../slack/message';
 import { BROADCAST_MENTIONS, type SlackDestination, type SlackSettings } from '../../slack-settings';
@@ -26,9 +27,12 @@ export type SlackCall = {
   | { readonly kind: 'reply'; readonly message: MessageAddress; readonly broadcast: boolean }
 );
 
+const CAUSE_PATIENCE = 20 * SECOND;
+
 export function nextCall(situation: Situation): SlackCall | undefined {
   const { outcome, told, settings } = situation;
-  const to = settings.routes.find((route) => route.stacks.some(matching(outcome))) ?? settings.fallback;
+  const to = destinationOf(situation);
+  if (awaitsCauseUntil(situation) !== undefined) return undefined;
   const news = newsOf(situation, to);
   const [inMessage, inReply] = placeMentions(to, news);
   const options: Omit<MessageOptions, 'mentions'> = {
@@ -50,17 +54,40 @@ export function nextCall(situation: Situation): SlackCall | undefined {
   return { kind: 'reply', news, to, content: reply, message, broadcast };
 }
 
-/** When this deploy will be due a "still running" notice, if that lies ahead. */
+/** When there may be a call to make even if no further event arrives. */
 export function nextLookAt(situation: Situation): number | undefined {
-  return isOverdue(situation) ? undefined : overdueAt(situation);
+  return awaitsCauseUntil(situation) ?? (isOverdue(situation) ? undefined : overdueAt(situation));
 }
 
-export function digestOf(content: SlackContent): string {
+/** What Slack has been told once the call is made. `address` is its answer to a bot's post. */
+export function afterCall(told: Told, call: SlackCall, address?: MessageAddress): Told {
+  const digest = digestOf(call.content);
+  switch (call.kind) {
+    case 'post':
+      return { ...told, posted: [...told.posted, call.news], ...(address && { message: { ...address, digest } }) };
+    case 'edit':
+      return { ...told, message: { ...call.message, digest } };
+    case 'reply':
+      return { ...told, replied: [...told.replied, call.news] };
+  }
+}
+
+function digestOf(content: SlackContent): string {
   return createHash('sha256').update(JSON.stringify(content)).digest('base64url').slice(0, 16);
 }
 
-function matching({ stackName }: Outcome): (pattern: string) => boolean {
-  return (pattern) => matchesPattern(pattern, stackName);
+function destinationOf({ outcome, settings }: Situation): SlackDestination {
+  const matches = (pattern: string): boolean => matchesPattern(pattern, outcome.stackName);
+  return settings.routes.find((route) => route.stacks.some(matches)) ?? settings.fallback;
+}
+
+/** A webhook's message cannot be edited, so a failure whose cause is still being sought waits a little for it. */
+function awaitsCauseUntil(situation: Situation): number | undefined {
+  const { verdict, causes, warnings, endedAt } = situation.outcome;
+  const sought = verdict === 'failed' && causes.length === 0 && warnings.some((w) => w.code === 'diagnosis-incomplete');
+  if (!sought || !endedAt || destinationOf(situation).channel) return undefined;
+  const sinceEnd = situation.now - Date.parse(endedAt);
+  return Math.abs(sinceEnd) < CAUSE_PATIENCE ? Date.parse(endedAt) + CAUSE_PATIENCE : undefined;
 }
 
 function newsOf(situation: Situation, { channel }: SlackDestination): News {
@@ -74,7 +101,7 @@ function newsOf(situation: Situation, { channel }: SlackDestination): News {
 
 function overdueAt({ outcome, settings: { stillRunningMinutes } }: Situation): number | undefined {
   if (outcome.verdict !== 'in_progress' || stillRunningMinutes === undefined) return undefined;
-  return Date.parse(outcome.startedAt) + stillRunningMinutes * 60_000;
+  return Date.parse(outcome.startedAt) + stillRunningMinutes * MINUTE;
 }
 
 function isOverdue(situation: Situation): boolean {

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
+import type { MessageAddress } from '../../slack/client';
 import { SlackMessageGone, SlackRateLimit, SlackRefusal } from '../../slack/errors';
 import type { DeployRef, Told } from '../../store/slack-ledger';
-import type { OutboxEntry } from '../../store/slack-outbox';
 import { nextInLine } from './order';
-import { digestOf, nextCall, type SlackCall } from './plan';
+import { afterCall, nextCall, type SlackCall } from './plan';
 import { describe, type NotifyServices, situationOf } from './services';
 
 /** Slack allows a post a second in each channel, and fifty edits a minute. */
@@ -34,7 +34,7 @@ export async function sendWaiting(services: NotifyServices, deadline: number): P
       const entries = (await outbox.entries()).filter(({ deploy }) => !passedOver.includes(deploy.id));
       const entry = nextInLine(entries, now());
       if (!entry) break;
-      const { pauseMs, failed } = await advance(services, entry);
+      const { pauseMs, failed } = await advance(services, entry.deploy);
       quietUntil = now() + pauseMs;
       if (failed) passedOver.push(entry.deploy.id);
       else if (pauseMs > 0) passedOver = [];
@@ -49,10 +49,9 @@ export async function sendWaiting(services: NotifyServices, deadline: number): P
   }
 }
 
-/** Makes the entry's next call, or removes it if none is left. */
-async function advance(services: NotifyServices, entry: OutboxEntry): Promise<{ pauseMs: number; failed?: true }> {
-  const { outbox, log, now } = services;
-  const { deploy } = entry;
+/** Makes the deploy's next call, or takes it out of the outbox if none is left. */
+async function advance(services: NotifyServices, deploy: DeployRef): Promise<{ pauseMs: number; failed?: true }> {
+  const { outbox, log } = services;
   const situation = await situationOf(services, deploy);
   const call = situation && nextCall(situation);
   if (!call) {
@@ -64,7 +63,7 @@ async function advance(services: NotifyServices, entry: OutboxEntry): Promise<{ 
   const details = { ...describe(deploy), call: call.kind, news: call.news };
   let told: Told;
   try {
-    told = await make(services, call, situation.told);
+    told = afterCall(situation.told, call, await make(services, call));
     log.info('Told Slack', details);
   } catch (error) {
     const reason = (error as Error).message;
@@ -72,7 +71,7 @@ async function advance(services: NotifyServices, entry: OutboxEntry): Promise<{ 
       log.warn('The Slack message is gone; any further news gets a new one', { ...details, reason });
       told = { posted: situation.told.posted, replied: situation.told.replied };
     } else if (error instanceof SlackRefusal || error instanceof SlackMessageGone) {
-      await outbox.markRefused(entry, reason, now());
+      await outbox.markRefused(deploy, reason);
       return { pauseMs };
     } else {
       log.warn('Could not reach Slack; the message will be tried again', { ...details, reason });
@@ -83,22 +82,11 @@ async function advance(services: NotifyServices, entry: OutboxEntry): Promise<{ 
   return { pauseMs };
 }
 
-/** Returns what Slack has been told once the call is made. */
-async function make({ slack }: NotifyServices, call: SlackCall, told: Told): Promise<Told> {
-  const { to, content, news } = call;
-  const digest = digestOf(content);
-  switch (call.kind) {
-    case 'post': {
-      const address = await slack.post(to, content);
-      return { ...told, posted: [...told.posted, news], ...(address && { message: { ...address, digest } }) };
-    }
-    case 'edit':
-      await slack.edit(to, call.message, content);
-      return { ...told, message: { ...call.message, digest } };
-    case 'reply':
-      await slack.reply(to, call.message, content, call.broadcast);
-      return { ...told, replied: [...told.replied, news] };
-  }
+async function make({ slack }: NotifyServices, call: SlackCall): Promise<MessageAddress | undefined> {
+  if (call.kind === 'post') return slack.post(call.to, call.content);
+  if (call.kind === 'edit') await slack.edit(call.to, call.message, call.content);
+  else await slack.reply(call.to, call.message, call.content, call.broadcast);
+  return undefined;
 }
 
 /** Tries harder than elsewhere: Slack has no idempotency key, so a post that goes unrecorded is made again. */
