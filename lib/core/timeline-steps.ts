@@ -1,4 +1,5 @@
 import { isFailure, type StackEvent } from './stack-event';
+import { isCancellation } from './status-reasons';
 
 /** One thing that CloudFormation did to one resource. */
 export interface Step {
@@ -71,6 +72,6 @@ function instants(events: readonly StackEvent[]): Map<number, Instant> {
 }
 
 function resultOf(ending: StackEvent): Step['result'] {
-  if (isFailure(ending)) return /^Resource \w+ cancell?ed/.test(ending.reason ?? '') ? 'cancelled' : 'failed';
+  if (isFailure(ending)) return isCancellation(ending) ? 'cancelled' : 'failed';
   return ending.status.endsWith('_SKIPPED') ? 'skipped' : 'complete';
 }

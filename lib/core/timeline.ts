@@ -57,7 +57,7 @@ export function timelineOf(outcome: Outcome, events: readonly StackEvent[]): Tim
       return kind === 'forward' && path.length > 0 && rollback && rollback.at <= at ? 'rollback' : kind;
     };
     return resourcesOf(ofStack).flatMap(([logicalId, ofResource]) => {
-      const steps = stepsOf(ofResource, took).map((step) => ({ ...step, phase: phaseAt(step.from) }));
+      const steps = withRetryWaits(stepsOf(ofResource, took).map((step) => ({ ...step, phase: phaseAt(step.from) })));
       const row: TimelineRow = {
         logicalId,
         resourceType: ofResource[0]?.resource.type ?? '',
@@ -91,6 +91,19 @@ function nestedStackIds(events: readonly StackEvent[]): string[] {
 function resourcesOf(events: readonly StackEvent[]): [string, ResourceEvent[]][] {
   const resources = groupBy(events.filter(isResourceEvent), ({ resource }) => resource.logicalId);
   return [...resources].sort(([a, ofA], [b, ofB]) => (ofA[0]?.at ?? 0) - (ofB[0]?.at ?? 0) || (a < b ? -1 : 1));
+}
+
+/** CloudFormation waits minutes before it tries a failed delete again, and that time is the resource's. */
+function withRetryWaits(steps: TimelineRow['steps']): TimelineRow['steps'] {
+  return steps.map((step, index) => {
+    const before = steps[index - 1];
+    const isRetry =
+      step.action === 'DELETE' &&
+      before?.action === 'DELETE' &&
+      before.result === 'failed' &&
+      before.phase === step.phase;
+    return isRetry ? { ...step, from: before.to } : step;
+  });
 }
 
 function phasesOf({ operation }: Outcome, rootEvents: readonly StackEvent[], took: number): Phase[] {

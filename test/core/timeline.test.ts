@@ -97,6 +97,14 @@ test('a running deploy lasts until its latest event, and a failure shows even wi
   ]);
 });
 
+test('the wait before a delete is tried again counts for the resource', () => {
+  const attempts = [1, 60].flatMap((second) => [
+    of('shop', 'A', second, 'DELETE_IN_PROGRESS'),
+    of('shop', 'A', second + 1, 'DELETE_FAILED'),
+  ]);
+  expect(brief(attempts)).toEqual(['A: forward 1-2 failed, forward 2-61 failed']);
+});
+
 test('a rollback that someone started is the operation itself', () => {
   const { phases } = timelineOf(anOutcome({ operation: 'rollback' }), [own('shop', 0, 'UPDATE_ROLLBACK_IN_PROGRESS')]);
   expect(phases).toEqual([{ kind: 'forward', from: 0, to: 120_000 }]);

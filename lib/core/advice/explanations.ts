@@ -5,7 +5,7 @@ import { hintFor } from './hints';
 /** Ways to fail with no resource to blame, by the stack's own reason. The first match wins. */
 const KINDS: readonly (readonly [RegExp, string])[] = [
   [/^Transform \S{1,300} failed|^No transform named|^Failed to execute transform/, 'A transform failed'],
-  [/^The following hook\(s\)|^Hook failed/i, 'A hook blocked the operation'],
+  [/^The following hook\(s\)|^Blocked by the hook/, 'A hook blocked the operation'],
   [/as it is in use by/, 'Another stack imports an export that would change'],
   [/^No export named/, 'The template imports a value that no stack exports'],
   [/is already exported by/, 'An export name is taken'],

@@ -21,7 +21,7 @@ export function recoveryFor(outcome: Outcome): Recovery | undefined {
     case 'ROLLBACK_COMPLETE':
       return {
         command: aws('delete-stack'),
-        note: 'A stack that was never created can only be deleted. Then deploy again.',
+        note: 'After a failed create, the stack can only be deleted. Then deploy again.',
       };
     case 'ROLLBACK_FAILED':
       // --retain-resources is accepted only once a delete has failed.
@@ -45,7 +45,7 @@ export function recoveryFor(outcome: Outcome): Recovery | undefined {
         command: aws('continue-update-rollback', '--resources-to-skip', ids),
         note:
           ids.length > 0
-            ? 'If you can fix what blocked the rollback, leave out --resources-to-skip. A skipped resource no longer matches the template, and must be made to before the next update.'
+            ? 'If you can fix what blocked the rollback, leave out --resources-to-skip. Otherwise, bring each skipped resource back in line with the template before the next update.'
             : 'Fix what blocked the rollback, then continue it.',
       };
     }

@@ -31,7 +31,7 @@ export function headline(outcome: Outcome): string {
     case 'stuck':
       return `${operation} failed; the stack is stuck and needs a person`;
     case 'failed':
-      return `${operation} failed`;
+      return `${operation} failed${status.endsWith('_IN_PROGRESS') ? ' and was cut short by a delete' : ''}`;
     case 'unknown':
       return `cannot tell how the ${operation} ended`;
   }
@@ -40,7 +40,8 @@ export function headline(outcome: Outcome): string {
 /** Why it failed or is unknown, when there is no cause to show instead. */
 export function whyWithoutCause({ verdict, failing, causes, explanation, reason }: Outcome): string | undefined {
   if (causes.length > 0 || verdict === 'succeeded' || (verdict === 'in_progress' && !failing)) return undefined;
-  return explanation ?? (reason ? cleanReason(reason) : undefined);
+  if (reason) return explanation ?? cleanReason(reason);
+  return explanation ?? (verdict === 'failed' ? 'No failed resource or reason was recorded.' : undefined);
 }
 
 /** "Backend/Database/Cluster": the nested stacks above a resource, then the resource. */

@@ -39,7 +39,7 @@ test.each<[Partial<Outcome>, string]>([
   [{}, '✗ shop: update failed and was rolled back'],
   [{ status: 'UPDATE_FAILED' }, '✗ shop: update failed; the stack is stuck and needs a person'],
   [{ operation: 'create', status: 'DELETE_COMPLETE' }, '✗ shop: create failed and the stack was deleted'],
-  [{ operation: 'create', status: 'ROLLBACK_IN_PROGRESS' }, '✗ shop: create failed ('],
+  [{ operation: 'create', status: 'ROLLBACK_IN_PROGRESS' }, '✗ shop: create failed and was cut short'],
   [{ verdict: 'succeeded', operation: 'rollback' }, '✓ shop: rollback succeeded'],
   [{ verdict: 'succeeded', leftBehind: [aCause()] }, '! shop: update succeeded, but left 1 resource behind'],
   [{ verdict: 'in_progress' }, '… shop: update in progress'],

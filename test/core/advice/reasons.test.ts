@@ -30,6 +30,10 @@ describe('cleaning a reason', () => {
       SILENT_PROVIDER,
       'CloudFormation did not receive a response from your Custom Resource. Please check your logs for requestId [77aa].',
     ],
+    [
+      'The following hook(s) failed: [A::B::C] A::B::C: Hook failed with message: No tags',
+      'Blocked by the hook A::B::C: No tags',
+    ],
     ['Value must be "a" or "b"', 'Value must be "a" or "b"'],
   ])('%s', (raw, clean) => expect(cleanReason(raw)).toBe(clean));
 

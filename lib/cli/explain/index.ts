@@ -1,0 +1,83 @@
+import { writeFile } from 'node:fs/promises';
+import { resolve } from 'node:path';
+import type { Command } from 'commander';
+import { EXIT, exitCodeOf, VerdictError } from '../../client/errors';
+import { timelineOf } from '../../core/timeline';
+import type { Cli } from '../cli';
+import { addExamples, addMonitorOptions, idOption, type MonitorFlags, tokenOption } from '../options';
+import { plainText, renderOutcome } from '../render';
+import type { Evidence } from './evidence';
+import { evidenceFromFile } from './from-file';
+import { evidenceFromMonitor } from './from-monitor';
+import { renderOthers } from './others-text';
+import { renderPage } from './page';
+import { renderTimeline } from './timeline-text';
+
+interface ExplainFlags extends MonitorFlags {
+  readonly token?: string;
+  readonly id?: string;
+  readonly file?: string;
+  readonly html?: string;
+  readonly all?: boolean;
+}
+
+export function registerExplain(program: Command, cli: Cli): void {
+  const command = program
+    .command('explain')
+    .summary('say why a deploy failed and where its time went')
+    .description(
+      'Say why a deploy failed and where its time went: the latest, unless one is named. It exits as status would.',
+    )
+    .argument('[stack]', 'a stack name or ARN; optional with --file')
+    .addOption(tokenOption())
+    .addOption(idOption())
+    .option(
+      '--file <file>',
+      'read saved describe-stack-events output, with no monitor or credentials; - is standard input',
+    )
+    .option('--html <file>', 'also write a self-contained page with a waterfall chart')
+    .option('--all', 'list every resource in the timeline');
+  addMonitorOptions(command);
+  addExamples(command, [
+    'cfn-verdict explain api',
+    'cfn-verdict explain api --token run-42 --html api.html',
+    'aws cloudformation describe-stack-events --stack-name api --output json | cfn-verdict explain --file -',
+  ]);
+  command.action((stack: string | undefined, flags: ExplainFlags) => explain(cli, stack, flags));
+}
+
+async function explain(cli: Cli, stack: string | undefined, flags: ExplainFlags): Promise<void> {
+  if (flags.html && flags.file && resolve(flags.html) === resolve(flags.file)) {
+    throw new VerdictError('usage', '--html would overwrite the file that --file reads. Give it another name.');
+  }
+  const { outcome, events, others } = await gather(cli, stack, flags);
+  const timeline = timelineOf(outcome, events);
+  if (flags.html !== undefined) await writePage(flags.html, renderPage(outcome, timeline));
+
+  const { terminal } = cli;
+  const colour = terminal.color;
+  if (cli.json) {
+    terminal.json({ ...outcome, timeline });
+  } else {
+    terminal.out(renderOutcome(outcome, { colour, rootCause: 'first' }));
+    terminal.out(`\n${renderTimeline(outcome, timeline, { colour, all: flags.all })}`);
+  }
+  if (others.length > 0) terminal.note(`\n${renderOthers(others)}`);
+  if (flags.html) terminal.note(`\nWrote ${plainText(flags.html)}`);
+  cli.exitCode = outcome.verdict === 'in_progress' ? EXIT.running : exitCodeOf(outcome);
+}
+
+async function gather(cli: Cli, stack: string | undefined, flags: ExplainFlags): Promise<Evidence> {
+  const { file, token, id } = flags;
+  if (file !== undefined) return evidenceFromFile(file, { stack, token, id });
+  if (!stack) throw new VerdictError('usage', 'Name a stack, or give saved describe-stack-events output with --file.');
+  return evidenceFromMonitor(await cli.connect(flags, [stack]), stack, { token, id, signal: cli.signal });
+}
+
+async function writePage(path: string, page: string): Promise<void> {
+  try {
+    await writeFile(path, page);
+  } catch (error) {
+    throw new VerdictError('usage', `Cannot write the page: ${(error as Error).message}`, { cause: error });
+  }
+}

@@ -1,0 +1,84 @@
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { scenario } from '../../../local/cloudformation';
+import { runCli } from '../run-cli';
+
+const SAMPLE = join(__dirname, '../../fixtures/shop-failed-update.json');
+const folder = mkdtempSync(join(tmpdir(), 'explain-'));
+afterAll(() => rmSync(folder, { recursive: true }));
+
+// A file needs no endpoint, region or credentials.
+const env = { AWS_REGION: undefined, AWS_ACCESS_KEY_ID: undefined, AWS_SECRET_ACCESS_KEY: undefined };
+const explain = (args: string[], rows?: readonly unknown[]) =>
+  runCli(['explain', ...args], {
+    endpoint: '',
+    env,
+    cwd: folder,
+    input: rows && JSON.stringify({ StackEvents: rows.toReversed() }),
+  });
+
+const recovered = scenario('api', { startAt: Date.parse('2026-06-01T10:00:00Z') })
+  .create({ resources: [{ id: 'Db', resources: ['Table'] }] })
+  .update({
+    token: 'bad',
+    resources: [{ id: 'Db', resources: [{ id: 'Table', fails: 'No.', rollbackFails: 'Still no.' }] }],
+  })
+  .rollback();
+
+test('prints the cause, then the timeline, and writes the page', async () => {
+  const { code, stdout } = await explain(['--file', SAMPLE, '--html', 'shop.html']);
+  expect(code).toBe(1);
+  expect(stdout).toMatch(/Api\/RefundQueue.*Allow sqs:CreateQueue for the role shop-deploy.*Timeline/s);
+  expect(stdout).toMatch(/^ {4}Database .* 3m 40s .* slowest$/m);
+  expect(stdout).not.toContain('Request ID');
+  expect(readFileSync(join(folder, 'shop.html'), 'utf8')).toContain('id="/Api/RefundQueue"');
+});
+
+test('explains the latest operation, and points to the failure before it', async () => {
+  const latest = await explain(['--file', '-'], recovered.rows);
+  expect([latest.code, latest.stdout]).toEqual([0, expect.stringContaining('api: rollback succeeded')]);
+
+  const id = /--id (\S+) {2}api: update failed.*\(Db\/Table\)/.exec(latest.stderr)![1]!;
+  const outcome = (await explain(['--file', '-', '--id', id, '--json'], recovered.rows)).json();
+  const nestedName = recovered.rows.find((row) => row.LogicalResourceId === 'Table')!.StackName;
+  expect(outcome).toMatchObject({ token: 'bad', status: 'UPDATE_ROLLBACK_FAILED' });
+  expect(outcome.nextStep).toContain(`--resources-to-skip ${nestedName}.Table`);
+  expect(outcome.timeline.rows.map((row: any) => row.logicalId)).toEqual(['Db', 'Table']);
+});
+
+test('says how to add the events of a nested stack that the file lacks', async () => {
+  const rows: any[] = JSON.parse(readFileSync(SAMPLE, 'utf8')).StackEvents;
+  const { stdout } = await explain(
+    ['--file', '-'],
+    rows.filter((row) => row.StackName === 'shop'),
+  );
+  expect(stdout).toContain(
+    `--stack-name ${rows.find((row) => row.LogicalResourceId === 'RefundQueue').StackId} --output json >>`,
+  );
+});
+
+test("finds a silent custom resource's log group, and prints no other property", async () => {
+  const fails = 'CloudFormation did not receive a response from your Custom Resource.';
+  const ResourceProperties =
+    '{"ServiceToken":"arn:aws:lambda:us-east-1:111122223333:function:seed","Password":"hunter2"}';
+  const { rows } = scenario('api', { startAt: 1e12 }).create({
+    resources: [{ id: 'Seed', type: 'Custom::Seed', fails }],
+  });
+  const result = await explain(
+    ['--file', '-', '--json'],
+    rows.map((row) => (row.LogicalResourceId === 'Seed' ? { ...row, ResourceProperties } : row)),
+  );
+  expect(result.json().causes[0].hint).toContain('/aws/lambda/seed');
+  expect(result.stdout).not.toContain('hunter2');
+});
+
+test.each([
+  [[], 2, 'Name a stack'],
+  [['--file', 'none.json'], 2, 'no such file'],
+  [['--file', 'same.json', '--html', './same.json'], 2, 'overwrite'],
+  [['--file', SAMPLE, '--html', 'no/folder.html'], 2, 'Cannot write the page'],
+  [['shop', '--file', SAMPLE, '--token', 'other'], 4, 'no deploy of shop with the token other'],
+])('refuses %j', async (args, code, message) => {
+  expect(await explain(args)).toMatchObject({ code, stdout: '', stderr: expect.stringContaining(message) });
+});

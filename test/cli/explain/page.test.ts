@@ -1,0 +1,71 @@
+import { renderPage } from '../../../lib/cli/explain/page';
+import { renderTimeline } from '../../../lib/cli/explain/timeline-text';
+import { advise } from '../../../lib/core/advice';
+import type { StackEvent } from '../../../lib/core/stack-event';
+import { timelineOf } from '../../../lib/core/timeline';
+import { aCause, anOutcome, arnOf, START } from '../../core/advice/outcomes';
+
+function step(stack: string, logicalId: string, seconds: number, end = 'COMPLETE', child?: string): StackEvent[] {
+  const resource = {
+    logicalId,
+    type: child ? 'AWS::CloudFormation::Stack' : 'AWS::SQS::Queue',
+    physicalId: child && arnOf(child),
+  };
+  return [
+    { stackId: arnOf(stack), at: START, status: 'UPDATE_IN_PROGRESS', resource },
+    { stackId: arnOf(stack), at: START + seconds * 1000, status: `UPDATE_${end}`, resource },
+  ];
+}
+
+const outcome = advise(anOutcome({ causes: [aCause({ logicalId: 'Broken', path: ['Bad'] })] }));
+const large = timelineOf(outcome, [
+  ...step('shop', 'Bad', 2, 'FAILED', 'bad'),
+  ...step('bad', 'Broken', 1, 'FAILED'),
+  ...step('shop', 'Good', 100, 'COMPLETE', 'good'),
+  ...step('good', 'Slow', 60),
+  ...Array.from({ length: 496 }, (_, index) => step('good', `Queue${index}`, 5)).flat(),
+]);
+
+test('the terminal keeps a quick failure and the slowest among 500 resources, and counts the rest', () => {
+  const text = renderTimeline(outcome, large);
+  expect(text).toMatch(/^ {2}Bad .*\n {4}Broken .* failed$/m);
+  expect(text).toMatch(/^ {4}Slow .* 1m 00s │█{14} {14}│ slowest$/m);
+  expect(text).toContain('480 more resources not shown');
+  expect(renderTimeline(outcome, large, { all: true }).split('\n')).toHaveLength(501);
+});
+
+test('the page draws every resource to scale and unfolds the stack that failed', () => {
+  const page = renderPage(outcome, large);
+  expect(page.match(/class="row" id=/g)).toHaveLength(500);
+  expect(page).toMatch(/id="\/Good\/Slow".*left:0%;width:50%/);
+  expect(page.match(/<details[^>]*><summary class="row" id="[^"]+"/g)).toEqual([
+    '<details open><summary class="row" id="/Bad"',
+    '<details><summary class="row" id="/Good"',
+  ]);
+  expect(page.match(/<\/details>/g)).toHaveLength(2);
+  for (const [, target] of page.matchAll(/href="#([^"]+)"/g)) expect(page).toContain(`id="${target}"`);
+});
+
+test('the page keeps text as text, loads nothing and holds no outputs', () => {
+  const text = '"><script>alert(1)</script>';
+  const cause = aCause({
+    logicalId: text,
+    resourceType: text,
+    physicalId: text,
+    reason: text,
+    rawReason: text,
+    hint: text,
+  });
+  const odd = anOutcome({
+    status: text,
+    causes: [cause],
+    leftBehind: [cause],
+    nextStep: text,
+    consoleUrl: 'javascript:alert(1)',
+    warnings: [{ code: 'x', message: text }],
+    outputs: { Key: 'output-value' },
+  });
+  const page = renderPage(odd, timelineOf(odd, step('shop', text, 1)));
+  expect(page).toContain('&#60;script&#62;');
+  expect(page).not.toMatch(/<script|javascript:|src=|<link|url\(|output-value/);
+});
