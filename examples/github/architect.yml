@@ -1,0 +1,33 @@
+name: Deploy with Architect
+
+on:
+  push:
+    branches: [main]
+
+permissions:
+  contents: read
+  id-token: write
+
+# Without a token, two deploys of one stack at once cannot be told apart.
+concurrency: deploy-staging
+
+jobs:
+  deploy:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 22
+      # cfn-verdict is a devDependency, so this installs the Action too.
+      - run: npm ci
+      - uses: aws-actions/configure-aws-credentials@v6
+        with:
+          role-to-assume: arn:aws:iam::111122223333:role/deploy
+          aws-region: us-east-1
+      - uses: ./node_modules/cfn-verdict
+        with:
+          command: run
+          stack: ShopStaging
+          run: npx arc deploy
+          args: --allow-no-changes

@@ -1,0 +1,30 @@
+name: Deploy a CDK app
+
+on:
+  push:
+    branches: [main]
+
+permissions:
+  contents: read
+  id-token: write
+
+jobs:
+  deploy:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 22
+      # cfn-verdict is a devDependency, so this installs the Action too.
+      - run: npm ci
+      - uses: aws-actions/configure-aws-credentials@v6
+        with:
+          role-to-assume: arn:aws:iam::111122223333:role/deploy
+          aws-region: us-east-1
+      - run: npx cdk synth
+      - uses: ./node_modules/cfn-verdict
+        with:
+          command: deploy
+          app: cdk.out
+          args: --concurrency 4 --outputs-file outputs.json -- --require-approval never

@@ -1,0 +1,30 @@
+name: Deploy with SAM
+
+on:
+  push:
+    branches: [main]
+
+permissions:
+  contents: read
+  id-token: write
+
+jobs:
+  deploy:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 22
+      # cfn-verdict is a devDependency, so this installs the Action too.
+      - run: npm ci
+      - uses: aws-actions/configure-aws-credentials@v6
+        with:
+          role-to-assume: arn:aws:iam::111122223333:role/deploy
+          aws-region: us-east-1
+      - run: sam build
+      - uses: ./node_modules/cfn-verdict
+        with:
+          command: execute
+          stack: api
+          run: sam deploy --stack-name api --no-execute-changeset --no-fail-on-empty-changeset

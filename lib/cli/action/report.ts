@@ -1,0 +1,97 @@
+// A command's results in GitHub's three forms: step outputs, annotations and the job summary.
+import { EXIT } from '../../client/errors';
+import { describeStack } from '../../client/stack-target';
+import { causePath, causeReason, headline, whyWithoutCause } from '../../core/advice';
+import type { Outcome } from '../../core/outcome';
+import { plainText, renderOutcome } from '../render';
+import { exitCodeFor, isProblem, outcomeOf, remarkOf, type StackResult, toJson, worstLast } from '../results';
+import { safeJson } from '../terminal';
+
+/** GitHub drops a summary of over 1 MiB. A character takes at most three bytes. */
+const SUMMARY_CHARACTERS = 300_000;
+
+function rootCauseOf(outcome: Outcome | undefined): string | undefined {
+  const cause = outcome?.causes[0];
+  const why = cause ? `${causePath(cause)}: ${causeReason(cause)}` : outcome && whyWithoutCause(outcome);
+  return why && plainText(why);
+}
+
+function outputsByStack(results: readonly StackResult[]): object {
+  const entries = results.flatMap((result) => {
+    const source = isProblem(result) ? result.error.outcome : result;
+    return source?.outputs ? [[source.stackName, source.outputs]] : [];
+  });
+  return Object.fromEntries(entries);
+}
+
+/** Every value is one line, so none can set another output. */
+export function stepOutputs(results: readonly StackResult[], exitCode: number): string {
+  const worst = worstLast(results).at(-1);
+  const outcome = worst && outcomeOf(worst);
+  const values = {
+    verdict: plainText((worst && !isProblem(worst) ? worst.verdict : outcome?.verdict) ?? ''),
+    status: plainText(outcome?.status ?? ''),
+    reason: rootCauseOf(outcome) ?? (worst && isProblem(worst) ? remarkOf(worst) : ''),
+    'exit-code': exitCode,
+    outputs: safeJson(outputsByStack(results)),
+    results: safeJson(results.map(toJson)),
+  };
+  return Object.entries(values)
+    .map(([name, value]) => `${name}=${value}\n`)
+    .join('');
+}
+
+function annotation(level: 'error' | 'warning', title: string, lines: readonly (string | undefined)[]): string {
+  const encode = (text: string): string => text.replace(/[%\r\n]/g, encodeURIComponent);
+  const message = lines.flatMap((line) => (line ? plainText(line) : [])).join('\n');
+  return `::${level} title=${encode(plainText(title)).replace(/[:,]/g, encodeURIComponent)}::${encode(message)}`;
+}
+
+function annotationsOf(result: StackResult): string[] {
+  const outcome = outcomeOf(result);
+  const title = outcome ? describeStack(outcome) : (result.stackName ?? 'cfn-verdict');
+  const orphans = (outcome?.leftBehind ?? []).map((cause) => `Left behind: ${causePath(cause)}: ${causeReason(cause)}`);
+  const warnings = [...orphans, ...(outcome?.warnings ?? []).map(({ message }) => message)];
+  const problem = [
+    remarkOf(result) ?? (outcome && `${headline(outcome)} (${outcome.status})`),
+    rootCauseOf(outcome),
+    outcome?.causes[0]?.hint,
+    outcome?.nextStep && `Next step: ${outcome.nextStep}`,
+  ];
+  return [
+    ...(warnings.length > 0 ? [annotation('warning', title, warnings)] : []),
+    ...(exitCodeFor(result) === EXIT.succeeded ? [] : [annotation('error', title, problem)]),
+  ];
+}
+
+export function annotations(results: readonly StackResult[]): string[] {
+  return worstLast(results).flatMap(annotationsOf);
+}
+
+/** In a fence longer than any inside it, text from AWS cannot become a link, an image or HTML. */
+function fenced(text: string): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = '`'.repeat(longest + 1);
+  return `${fence}text\n${text}\n${fence}`;
+}
+
+function sectionOf(result: StackResult, room: number): string {
+  const outcome = outcomeOf(result);
+  const mark = exitCodeFor(result) === EXIT.succeeded ? '✅' : exitCodeFor(result) === EXIT.failed ? '❌' : '⚠️';
+  const name = (result.stackName ?? outcome?.stackName ?? 'cfn-verdict').replace(/[^\w-]/g, ' ');
+  const text = [remarkOf(result), outcome && renderOutcome(outcome, { rootCause: 'first' })]
+    .filter(Boolean)
+    .join('\n\n');
+  const url = outcome?.consoleUrl;
+  const link = url && /^https:\/\/[^\s<>]+$/.test(url) ? `\n\n[Open in the console](<${url}>)` : '';
+  return `### ${mark} ${name}\n\n${fenced(text.length > room ? `${text.slice(0, room)}…` : text)}${link}\n\n`;
+}
+
+/** The worst first. Outputs are left out: a summary is seen by more people than a deploy's outputs should be. */
+export function jobSummary(results: readonly StackResult[]): string {
+  const room = Math.floor(SUMMARY_CHARACTERS / results.length);
+  return worstLast(results)
+    .reverse()
+    .map((result) => sectionOf(result, room))
+    .join('');
+}
