@@ -51,6 +51,6 @@ export function exitCodeOf({ verdict, failing }: Outcome): number {
   return EXIT.cannotTell;
 }
 
-export function hasCode(error: unknown, code: ErrorCode): error is VerdictError {
+export function hasCode<Code extends ErrorCode>(error: unknown, code: Code): error is VerdictError & { code: Code } {
   return error instanceof VerdictError && error.code === code;
 }
