@@ -6,6 +6,7 @@ import type { Construct } from 'constructs';
 import { ContextReader } from './context-reader';
 import { InvalidSetting } from './invalid-setting';
 import type { DeployMonitorProps } from './props';
+import { slackFromContext } from './slack-context';
 
 const ARN_FORMS = {
   encryptionKeyArn: [/^arn:[\w-]+:kms:[\w-]+:\d{12}:key\/[\w-]+$/, 'arn:aws:kms:REGION:ACCOUNT:key/ID'],
@@ -20,6 +21,7 @@ const ARN_FORMS = {
 export function propsFromContext(scope: Construct): DeployMonitorProps {
   const context = new ContextReader(scope.node);
   return {
+    slack: slackFromContext(scope),
     regions: context.list('regions'),
     include: context.list('include'),
     exclude: context.list('exclude'),

@@ -15,6 +15,7 @@ import { OutcomeTable } from './outcome-table';
 import type { DeployMonitorProps } from './props';
 import { accountReaderRole, githubReaderRole } from './reader-roles';
 import type { Shared } from './shared';
+import { SlackNotifier } from './slack';
 import { Sweep } from './sweep';
 import { validateProps } from './validate';
 import { Waiter } from './waiter';
@@ -58,7 +59,8 @@ export class DeployMonitor extends Construct {
     const shared = this.createShared(props);
     const { stateMachine } = new Waiter(this, 'Waiter', shared);
     const ingest = new Ingest(this, 'Ingest', { shared, stateMachine });
-    new Sweep(this, 'Sweep', { shared, stateMachine, queues: [ingest.queue] });
+    const slack = props.slack && new SlackNotifier(this, 'Slack', { ...props.slack, shared });
+    new Sweep(this, 'Sweep', { shared, stateMachine, queues: slack ? [ingest.queue, slack.queue] : [ingest.queue] });
 
     this.shared = shared;
     this.table = shared.table;

@@ -40,6 +40,6 @@ export class ForwardingStack extends Stack {
       target: { arn: busArn, role },
       deadLetterQueue,
     });
-    new CfnOutput(this, 'DeadLetterQueueUrl', { value: deadLetterQueue.queueUrl });
+    new CfnOutput(this, 'DeadLettersUrl', { value: deadLetterQueue.queueUrl });
   }
 }

@@ -51,10 +51,12 @@ export class OutcomeTable extends Table {
   private grantOn(arn: string, grantee: IGrantable, actions: readonly ItemAction[]): Grant {
     // DynamoDB decrypts its table key on the caller's behalf, for writes as well as reads.
     this.encryptionKey?.grantDecrypt(grantee);
-    return Grant.addToPrincipal({
+    const grant = Grant.addToPrincipal({
       grantee,
       actions: actions.map((action) => `dynamodb:${action}`),
       resourceArns: [arn],
     });
+    grant.assertSuccess();
+    return grant;
   }
 }

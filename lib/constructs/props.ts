@@ -2,8 +2,16 @@ import type { Duration, RemovalPolicy } from 'aws-cdk-lib';
 import type { IOIDCProviderRef } from 'aws-cdk-lib/aws-iam';
 import type { IKey } from 'aws-cdk-lib/aws-kms';
 import type { ITopic } from 'aws-cdk-lib/aws-sns';
+import type { SlackProps } from './slack-props';
 
 export interface DeployMonitorProps {
+  /**
+   * Where and what to post to Slack.
+   *
+   * @default - nothing is posted
+   */
+  readonly slack?: SlackProps;
+
   /**
    * Other regions of this account to watch. Each gets a small forwarding stack beside the monitor's own, which must
    * then have an explicit `env.region`.

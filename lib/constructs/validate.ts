@@ -6,19 +6,15 @@ import type { DeployMonitorProps } from './props';
 
 const DAY_MS = 86_400_000;
 const MAX_RETENTION_DAYS = 3650;
+export const STACK_NAME_PATTERN = /^[A-Za-z*][A-Za-z0-9*-]*$/;
+// Lambda allows 4 KB for all variables together.
+const MAX_FILTER_LENGTH = 2000;
 
 /** Throws for the first prop that cannot work, naming its value and the remedy. */
 export function validateProps(stack: Stack, props: DeployMonitorProps): void {
   checkTableName(props.tableName);
   checkRegions(stack, props.regions ?? []);
-  for (const filter of ['include', 'exclude'] as const) {
-    checkEach(
-      filter,
-      props[filter],
-      /^[A-Za-z*][A-Za-z0-9*-]*$/,
-      'use a stack name, with * for any text, such as "prod-*".',
-    );
-  }
+  checkFilters(props);
   checkRetention(props.retention);
   if (props.removalPolicy === RemovalPolicy.SNAPSHOT) {
     throw new InvalidSetting('removalPolicy', props.removalPolicy, 'DynamoDB has no snapshots; use retain or destroy.');
@@ -52,6 +48,17 @@ function checkRegions(stack: Stack, regions: readonly string[]): void {
     if (theirs && ours && theirs !== ours) {
       throw new InvalidSetting('regions', region, `events cannot leave partition ${theirs}; deploy a monitor there.`);
     }
+  }
+}
+
+function checkFilters({ include = [], exclude = [] }: DeployMonitorProps): void {
+  const remedy = 'use a stack name, with * for any text, such as "prod-*".';
+  checkEach('include', include, STACK_NAME_PATTERN, remedy);
+  checkEach('exclude', exclude, STACK_NAME_PATTERN, remedy);
+  const { length } = JSON.stringify([...include, ...exclude]);
+  if (length > MAX_FILTER_LENGTH) {
+    const shorten = `only ${MAX_FILTER_LENGTH} fit in a function's environment; use fewer patterns, with * for any text.`;
+    throw new InvalidSetting('include and exclude', `${length} characters`, shorten);
   }
 }
 

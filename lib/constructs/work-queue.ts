@@ -57,6 +57,8 @@ export class WorkQueue extends Construct {
       threshold: maxAge.toSeconds(),
       minutes: 3,
     });
+    new CfnOutput(this, 'Url', { value: this.queue.queueUrl });
+    new CfnOutput(this, 'DeadLettersUrl', { value: this.deadLetterQueue.queueUrl });
     new CfnOutput(this, 'Replay', {
       description: `Replays the ${label} dead letters`,
       value: [

@@ -1,0 +1,70 @@
+import { App, type Environment, Stack } from 'aws-cdk-lib';
+import { Template } from 'aws-cdk-lib/assertions';
+import cdkJson from '../../cdk.json';
+import { DeployMonitor, type DeployMonitorProps } from '../../lib';
+import { MonitorStack } from '../../lib/constructs/monitor-stack';
+
+export const ACCOUNT = '111122223333';
+export const HOME = { account: ACCOUNT, region: 'us-east-1' };
+
+/** A value for every setting, so that every optional resource appears. */
+export const EVERY_SETTING = {
+  regions: 'eu-west-1,ap-south-1',
+  include: 'prod-*, api',
+  exclude: '*-canary',
+  retentionDays: '30',
+  tableName: 'deploys',
+  encryptionKeyArn: `arn:aws:kms:us-east-1:${ACCOUNT}:key/1234abcd-12ab-34cd-56ef-1234567890ab`,
+  removalPolicy: 'destroy',
+  alarmTopicArns: ['us-east-1', 'eu-west-1', 'ap-south-1'].map((region) => `arn:aws:sns:${region}:${ACCOUNT}:oncall`),
+  readerAccounts: '444455556666,777788889999',
+  githubRepositories: 'acme/shop',
+  slackSecret: 'cfn-verdict/slack',
+};
+
+/** The stack of bin/app.ts. */
+export function appStack(context: Record<string, unknown> = {}, env: Environment = HOME): MonitorStack {
+  return new MonitorStack(new App({ context: { ...cdkJson.context, ...context } }), env);
+}
+
+/** A monitor in someone else's app, which sets none of our feature flags. */
+export function consumerMonitor(
+  props: (stack: Stack) => DeployMonitorProps = () => ({}),
+  env?: Environment,
+): DeployMonitor {
+  const stack = new Stack(new App(), 'Platform', { env });
+  return new DeployMonitor(stack, 'Monitor', props(stack));
+}
+
+export interface Resource {
+  readonly id: string;
+  readonly Properties: Record<string, any>;
+  readonly DependsOn?: string[];
+  readonly DeletionPolicy?: string;
+}
+
+export function resourcesOf(stack: Stack, type: string, idPrefix = ''): Resource[] {
+  return Object.entries(Template.fromStack(stack).findResources(`AWS::${type}`))
+    .filter(([id]) => id.startsWith(idPrefix))
+    .map(([id, resource]) => ({ id, ...resource }) as Resource);
+}
+
+export function onlyResource(stack: Stack, type: string, idPrefix = ''): Resource {
+  const found = resourcesOf(stack, type, idPrefix);
+  expect(found.map(({ id }) => id)).toHaveLength(1);
+  return found[0] as Resource;
+}
+
+export interface Statement {
+  readonly Action: string | string[];
+  readonly Resource: unknown;
+  readonly Condition?: unknown;
+}
+
+export function statementsOf(stack: Stack, roleIdPrefix: string): Statement[] {
+  return onlyResource(stack, 'IAM::Policy', roleIdPrefix).Properties.PolicyDocument.Statement;
+}
+
+export function actionsOf(stack: Stack, roleIdPrefix: string): string[] {
+  return [...new Set(statementsOf(stack, roleIdPrefix).flatMap(({ Action }) => Action))].sort();
+}
