@@ -9,8 +9,14 @@ import {
   queryResult,
   type WireRequest,
   type WireResponse,
+  xmlResponse,
 } from './api/protocol';
 import { readActions, stackNameIn } from './api/read-actions';
+import { answerSsm, jsonResponse, ObjectStore } from './api/storage';
+import { changeSetActions } from './deploy/change-set-actions';
+import { Operations, type WriteSettings } from './deploy/operations';
+import { Planner } from './deploy/planner';
+import { stackActions } from './deploy/stack-actions';
 import { type CallRecord, Faults, internalFailure } from './faults';
 import { DEFAULT_ENVIRONMENT, type Environment, isStackArn, splitStackArn, uuidOf } from './ids';
 import { type CloudFormationEvent, fromEventBridge } from './timeline/events';
@@ -35,17 +41,21 @@ export interface StandInOptions extends Partial<Environment> {
 const SIGNATURE_SCOPE = /Credential=([^/]+)\/\d+\/([^/]+)\/([^/]+)\//;
 
 /** CloudFormation on the wire, in any number of accounts and regions, with the little that deploy tools need beside it. */
-export class CloudFormationStandIn {
+export class CloudFormationStandIn implements WriteSettings {
   readonly faults: Faults;
   /** Every call, refused ones included, oldest first. */
   readonly calls: CallRecord[] = [];
   /** The longest that an assumed role's credentials last. */
   sessionMs = Number.POSITIVE_INFINITY;
+  durations: WriteSettings['durations'] = () => 1000;
+  changeSetMs = 0;
+  tokenRetry: WriteSettings['tokenRetry'] = 'refuse';
 
   private readonly clock: Clock;
   private readonly home: Environment;
   private readonly stacks: Stacks;
   private readonly identities: Identities;
+  private readonly objects = new ObjectStore();
   private readonly actions: Map<string, Action>;
 
   constructor(options: StandInOptions) {
@@ -55,7 +65,10 @@ export class CloudFormationStandIn {
     this.faults = new Faults(options.seed ?? 0);
     this.stacks = new Stacks(clock, options.onEvent ?? (() => {}), options.lastUpdatedTime ?? 'start');
     this.identities = new Identities(clock, account);
-    this.actions = new Map(Object.entries(readActions(this.stacks, new Set(), options.pageSize ?? 100)));
+    const planner = new Planner(this.stacks, (url) => this.objects.templateAt(url));
+    const operations = new Operations(clock, this.stacks, planner, this);
+    const reads = readActions(this.stacks, operations.protectedIds, options.pageSize ?? 100);
+    this.actions = new Map(Object.entries({ ...reads, ...stackActions(operations), ...changeSetActions(operations) }));
   }
 
   /** Rows over a second old become history unannounced. The others happen, and are pushed, when their time comes. */
@@ -106,7 +119,7 @@ export class CloudFormationStandIn {
     const [, key = 'anonymous', region = this.home.region, service = 'cloudformation'] =
       SIGNATURE_SCOPE.exec(header(request, 'authorization') ?? '') ?? [];
     const identity = this.identify(key) ?? this.identities.stranger();
-    const params: Params = Object.fromEntries(new URLSearchParams(request.body.toString()));
+    const params = paramsOf(service, request);
     const { TemplateBody, ...loggedParams } = params;
     const record: CallRecord = {
       at: this.clock.now(),
@@ -125,12 +138,17 @@ export class CloudFormationStandIn {
         throw new AwsError('ExpiredToken', 'The security token included in the request is expired', 403);
       const { asOf, loseResponse } = this.faults.apply(record, identity.arn);
       if (asOf !== undefined) record.result = 'stale';
+      if (service === 'ssm') return answerSsm(record.action, request);
+      if (service === 's3') return this.objects.answer(request, region);
       const result = this.actionFor(record, identity)({ account: record.account, region, params, asOf });
       if (loseResponse) throw internalFailure();
       return queryResult(record.action, result, requestId);
     } catch (error) {
       if (!(error instanceof AwsError)) throw error;
       record.result = error.code;
+      const { status, code, message } = error;
+      if (service === 'ssm') return jsonResponse(status, { __type: code, message });
+      if (service === 's3') return xmlResponse(status, 'Error', { Code: code, Message: message }, requestId);
       return queryError(error, requestId);
     }
   }
@@ -142,4 +160,10 @@ export class CloudFormationStandIn {
     if (!found) throw new AwsError('InvalidAction', `The stand-in does not model ${service}:${action}.`);
     return found;
   }
+}
+
+function paramsOf(service: string, request: WireRequest): Params {
+  if (service === 'ssm') return { Action: header(request, 'x-amz-target')?.split('.')[1] };
+  if (service === 's3') return { Action: request.method, Path: request.url };
+  return Object.fromEntries(new URLSearchParams(request.body.toString()));
 }

@@ -27,8 +27,11 @@ export function operationRows(
   if (kind === 'review') {
     writer.stack(stackId, 'REVIEW_IN_PROGRESS', 'User Initiated');
   } else if (kind === 'delete') {
+    const before = writer.statusOf(stackId) ?? 'CREATE_COMPLETE';
     writer.stack(stackId, 'DELETE_IN_PROGRESS', 'User Initiated');
-    emptyStack(writer, stackId, plan, 'DELETE', 'fails');
+    // When an export is in use, the stack goes back to the status that it had.
+    if (plan.fails) writer.work().stack(stackId, before, plan.fails);
+    else emptyStack(writer, stackId, plan, 'DELETE', 'fails');
   } else if (kind === 'rollback') {
     const action = writer.statusOf(stackId) === 'CREATE_FAILED' ? 'CREATE' : 'UPDATE';
     rollBack(writer, stackId, action, plan, 'User Initiated');

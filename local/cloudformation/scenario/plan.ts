@@ -35,7 +35,7 @@ export interface OperationPlan extends StackPlan {
   readonly duration?: number;
   /** Further milliseconds spent in a cleanup status. */
   readonly cleanup?: number;
-  /** A failure that no resource is to blame for: a cancel, an alarm, an output. */
+  /** A failure that no resource is to blame for: a cancel, an alarm, an output. A delete is called off. */
   readonly fails?: string;
   readonly onFailure?: 'ROLLBACK' | 'DO_NOTHING' | 'DELETE';
   readonly express?: boolean;

@@ -7,6 +7,8 @@ export interface Deployment {
   readonly description?: string;
   /** Export names by output key. */
   readonly exportNames?: Readonly<Record<string, string>>;
+  /** The other stacks' exports that it uses. */
+  readonly imports?: readonly string[];
   /** Resolved properties by logical id, from which the next deployment's changes are found. */
   readonly fingerprints?: Readonly<Record<string, string>>;
   readonly tags?: readonly { readonly Key: string; readonly Value: string }[];
