@@ -8,6 +8,7 @@ import { registerOutputs } from './commands/outputs';
 import { registerRun } from './commands/run';
 import { registerStatus } from './commands/status';
 import { registerWait } from './commands/wait';
+import { registerDeployCommands } from './deploy';
 import { registerExplain } from './explain';
 import { acceptsPassthrough, addExamples } from './options';
 
@@ -38,6 +39,7 @@ export function buildProgram(cli: Cli): Command {
 
   registerWait(program, cli);
   registerRun(program, cli);
+  registerDeployCommands(program, cli);
   registerStatus(program, cli);
   registerList(program, cli);
   registerOutputs(program, cli);

@@ -1,0 +1,79 @@
+import { createInterface } from 'node:readline/promises';
+import type { Command } from 'commander';
+import { type OrderedStack, runStacks } from '../../client/deploy/app';
+import { destroyStack } from '../../client/deploy/destroy';
+import { VerdictError } from '../../client/errors';
+import { describeStack, type StackTarget } from '../../client/stack-target';
+import type { Cli } from '../cli';
+import { addExamples, parseCount } from '../options';
+import { plainText } from '../render';
+import type { StackResult } from '../results';
+import { addChangeOptions, type ChangeFlags, deployOptions, placeOf } from './flags';
+import { selectStacks } from './select-stacks';
+
+interface Flags extends ChangeFlags {
+  readonly app?: string;
+  readonly all?: boolean;
+  readonly yes?: boolean;
+  readonly concurrency: number;
+}
+
+function chooseStacks(names: readonly string[], flags: Flags): OrderedStack[] {
+  const { app, all = false } = flags;
+  // An unset shell variable must not come to mean every stack.
+  if (all ? names.length > 0 || app === undefined : names.length === 0) {
+    throw new VerdictError(
+      'usage',
+      'Name the stacks to destroy, or give --all with --app for every stack of a CDK app.',
+    );
+  }
+  if (app !== undefined) return selectStacks(app, names, false);
+  if (flags.concurrency > 1) {
+    throw new VerdictError('usage', '--concurrency needs --app, which tells what depends on what.');
+  }
+  // Any stack may need those named before it.
+  return [...new Set(names)].map((id, index, ids) => ({ ...placeOf(id, flags), id, needs: ids.slice(0, index) }));
+}
+
+async function confirm({ terminal, signal }: Cli, targets: readonly StackTarget[]): Promise<void> {
+  terminal.note(['This deletes:', ...targets.map((target) => `  ${plainText(describeStack(target))}`)].join('\n'));
+  // Not as a terminal, so that Ctrl-C stays a signal.
+  const prompt = createInterface({ input: process.stdin, output: process.stderr, terminal: false });
+  const closed = new Promise<string>((resolve) => prompt.once('close', () => resolve('')));
+  const answer = await Promise.race([prompt.question('Go ahead? (y/N) ', { signal }), closed]).finally(() =>
+    prompt.close(),
+  );
+  if (!/^y(es)?$/i.test(answer.trim())) throw new VerdictError('usage', 'Not confirmed, so nothing was deleted.');
+}
+
+async function destroy(cli: Cli, names: readonly string[], flags: Flags): Promise<StackResult[]> {
+  const stacks = chooseStacks(names, flags);
+  if (!flags.yes && !cli.terminal.interactive) {
+    const listed = stacks.map(({ stackName }) => stackName).join(', ');
+    throw new VerdictError('usage', `There is no terminal to ask on. Pass --yes to delete ${listed}.`);
+  }
+  const reports = await runStacks(stacks, deployOptions(cli, flags), {
+    direction: 'dependants first',
+    concurrency: flags.concurrency,
+    confirm: flags.yes ? undefined : (targets) => confirm(cli, targets),
+    work: (session) => destroyStack(session),
+  });
+  return reports.map(({ result }) => result);
+}
+
+export function registerDestroy(program: Command, cli: Cli): void {
+  const command = program
+    .command('destroy')
+    .summary('delete stacks in reverse order, and wait')
+    .description(
+      'Delete stacks, and wait: the last named first, or with --app, dependants first. Only those named are deleted.',
+    )
+    .argument('[stacks...]', 'stack names or ARNs; with --app, construct paths, globs or stack names')
+    .option('--app <directory>', "what `cdk synth` wrote, for each stack's account, region, role and dependants")
+    .option('--all', 'every stack of the app')
+    .option('-y, --yes', 'do not ask for confirmation')
+    .option('--concurrency <count>', 'with --app, how many stacks to delete at once', parseCount, 1);
+  addChangeOptions(command);
+  addExamples(command, ['cfn-verdict destroy network api --yes', 'cfn-verdict destroy --all --app cdk.out']);
+  command.action(async (names: string[], flags: Flags) => cli.report(await destroy(cli, names, flags)));
+}

@@ -1,0 +1,72 @@
+import type { Command } from 'commander';
+import type { Place } from '../../client/deploy/access';
+import { type Result, runStacks, type StackReport } from '../../client/deploy/app';
+import { executeExisting } from '../../client/deploy/execute';
+import { prepareAndExecute } from '../../client/deploy/prepare-and-execute';
+import { EXIT, VerdictError } from '../../client/errors';
+import { parseChangeSetArn } from '../../cloudformation/change-sets';
+import type { Cli } from '../cli';
+import { acceptPassthrough, addExamples } from '../options';
+import { exitCodeFor, outcomeOf } from '../results';
+import { addExecuteOptions, deployOptions, type ExecuteFlags, executeOptions, placeOf, saveOutputs } from './flags';
+import { prepareWithCommand } from './prepare-with-command';
+
+interface Flags extends ExecuteFlags {
+  readonly changeSet?: string;
+}
+
+/** A change set's ARN says where its stack is. */
+function locate(stack: string, flags: Flags): Place {
+  const place = placeOf(stack, flags);
+  const { changeSet } = flags;
+  if (changeSet === undefined || /^[a-zA-Z][-a-zA-Z0-9]{0,127}$/.test(changeSet)) return place;
+  const arn = parseChangeSetArn(changeSet);
+  if (!arn) throw new VerdictError('usage', `${JSON.stringify(changeSet)} is neither a change set's name nor its ARN.`);
+  if ((place.region ?? arn.region) !== arn.region || (place.account ?? arn.account) !== arn.account) {
+    throw new VerdictError(
+      'usage',
+      `The change set is in ${arn.account}, ${arn.region}, and the stack is not. Check --region.`,
+    );
+  }
+  return { ...place, ...arn };
+}
+
+async function execute(cli: Cli, stack: string, flags: Flags): Promise<Result> {
+  const { changeSet } = flags;
+  if ((changeSet === undefined) === (cli.passthrough.length === 0)) {
+    throw new VerdictError('usage', 'Give either --change-set NAME|ARN, or after `--` a command that prepares one.');
+  }
+  const place = locate(stack, flags);
+  const options = deployOptions(cli, flags);
+  const how = executeOptions(flags);
+  const [report] = await runStacks([{ ...place, id: stack, needs: [] }], options, {
+    direction: 'dependencies first',
+    work: (session) =>
+      changeSet === undefined
+        ? prepareAndExecute(session, () => prepareWithCommand(cli, session), how)
+        : executeExisting(session, changeSet, how),
+  });
+  const { result } = report as StackReport<Place>;
+  const unsaved = await saveOutputs(flags, [result]);
+  if (!unsaved || exitCodeFor(result) !== EXIT.succeeded) return result;
+  const error = new VerdictError(unsaved.code, unsaved.message, { outcome: outcomeOf(result) });
+  return { stackName: place.stackName, error };
+}
+
+export function registerExecute(program: Command, cli: Cli): void {
+  const command = program
+    .command('execute')
+    .usage('[options] <stack> (--change-set <name|arn> | -- <command...>)')
+    .summary('execute a change set, and wait')
+    .description(
+      'Execute a change set, and wait. Name one that is prepared, or give a command that prepares one and prints its ARN.',
+    )
+    .argument('<stack>', 'a stack name or ARN')
+    .option('--change-set <name|arn>', 'the prepared change set');
+  addExecuteOptions(acceptPassthrough(command));
+  addExamples(command, [
+    'cfn-verdict execute api --change-set release-42',
+    'cfn-verdict execute api -- sam deploy --no-execute-changeset --no-fail-on-empty-changeset',
+  ]);
+  command.action(async (stack: string, flags: Flags) => cli.report(await execute(cli, stack, flags)));
+}

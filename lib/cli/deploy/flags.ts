@@ -1,0 +1,94 @@
+import type { Command } from 'commander';
+import type { Place } from '../../client/deploy/access';
+import { type Result, writeOutputsFile } from '../../client/deploy/app';
+import type { DeployOptions } from '../../client/deploy/options';
+import type { ExecuteOptions } from '../../client/deploy/results';
+import { VerdictError } from '../../client/errors';
+import { toTarget } from '../../client/stack-target';
+import type { Cli } from '../cli';
+import {
+  addMonitorOptions,
+  failFastOption,
+  type MonitorFlags,
+  outputsOption,
+  parseDuration,
+  quietOption,
+  timeoutOption,
+} from '../options';
+
+export interface ChangeFlags extends MonitorFlags {
+  readonly assumeRole?: string;
+  readonly fallback: boolean;
+  readonly fallbackAfter?: number;
+  readonly timeout?: number;
+}
+
+export interface ExecuteFlags extends ChangeFlags {
+  readonly rollback: boolean;
+  readonly outputs?: boolean;
+  readonly outputsFile?: string;
+  readonly failFast?: boolean;
+}
+
+/** For every command that changes a stack. */
+export function addChangeOptions(command: Command): Command {
+  command
+    .option('--assume-role <arn>', 'a role to assume for our own CloudFormation calls; not the service role')
+    .option('--no-fallback', 'exit 5 if the monitor does not report the operation, rather than read CloudFormation')
+    .option('--fallback-after <duration>', 'how long the monitor has to report it (default: 60s)', parseDuration)
+    .addOption(timeoutOption())
+    .addOption(quietOption());
+  return addMonitorOptions(command);
+}
+
+export function addExecuteOptions(command: Command): Command {
+  command
+    .option('--no-rollback', 'leave a failed stack as it is')
+    .option('--outputs-file <file>', 'write the outputs as `cdk deploy` does; implies --outputs')
+    .addOption(outputsOption())
+    .addOption(failFastOption());
+  return addChangeOptions(command);
+}
+
+export function deployOptions(cli: Cli, flags: ChangeFlags): DeployOptions {
+  const { region, monitorRegion, table, profile, readRoleArn, fallback } = flags;
+  cli.monitorOptions = { monitorRegion, table, profile, readRoleArn };
+  return {
+    ...cli.monitorOptions,
+    region,
+    fallback,
+    assumeRoleArn: flags.assumeRole,
+    fallbackAfterMs: flags.fallbackAfter,
+    timeoutMs: flags.timeout,
+    signal: cli.signal,
+    onProgress: cli.onProgress,
+  };
+}
+
+export function executeOptions({ rollback, outputs, outputsFile, failFast }: ExecuteFlags): ExecuteOptions {
+  if (outputsFile === '') throw new VerdictError('usage', '--outputs-file needs the name of a file.');
+  return { rollback, failFast, outputs: outputs === true || outputsFile !== undefined };
+}
+
+/** A stack given by name or ARN. */
+export function placeOf(stack: string, { region }: MonitorFlags): Place {
+  const target = toTarget(stack, '');
+  if (region && target.region && region !== target.region) {
+    throw new VerdictError('usage', `${stack} is in ${target.region}, but --region says ${region}.`);
+  }
+  return { ...target, region: target.region || region };
+}
+
+/** Written after a failure too, so that an earlier run's file is never taken for this one's. */
+export async function saveOutputs(
+  { outputsFile }: ExecuteFlags,
+  results: readonly Result[],
+): Promise<VerdictError | undefined> {
+  try {
+    if (outputsFile !== undefined) await writeOutputsFile(outputsFile, results);
+    return undefined;
+  } catch (error) {
+    if (error instanceof VerdictError) return error;
+    throw error;
+  }
+}

@@ -1,0 +1,3 @@
+export type { DeployOptions } from './options';
+export { deployWithToolkit, destroyWithToolkit } from './toolkit';
+export type { AssemblySource, CdkToolkit, DeployedStack, DestroyedStack } from './toolkit-types';

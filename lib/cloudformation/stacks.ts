@@ -1,0 +1,58 @@
+import { type CloudFormationClient, DeleteStackCommand, DescribeStacksCommand } from '@aws-sdk/client-cloudformation';
+import { isMissing } from './change-sets';
+
+/** What one look-up said. It may be out of date. */
+export interface StackSnapshot {
+  readonly stackId: string;
+  readonly status: string;
+  /** Its latest timestamp, which lies within the last operation. Epoch milliseconds. */
+  readonly changedAt: number;
+  readonly changeSetArn?: string;
+  readonly outputs: Readonly<Record<string, string>>;
+}
+
+export async function lookUpStack(
+  client: CloudFormationClient,
+  nameOrArn: string,
+  abortSignal?: AbortSignal,
+): Promise<StackSnapshot | undefined> {
+  try {
+    const { Stacks: [stack] = [] } = await client.send(new DescribeStacksCommand({ StackName: nameOrArn }), {
+      abortSignal,
+    });
+    if (!stack?.StackId || !stack.StackStatus || stack.StackStatus === 'DELETE_COMPLETE') return undefined;
+    const times = [stack.CreationTime, stack.LastUpdatedTime, stack.DeletionTime];
+    return {
+      stackId: stack.StackId,
+      status: stack.StackStatus,
+      changedAt: Math.max(...times.map((time) => time?.getTime() ?? 0)),
+      changeSetArn: stack.ChangeSetId,
+      outputs: Object.fromEntries((stack.Outputs ?? []).map((output) => [output.OutputKey, output.OutputValue ?? ''])),
+    };
+  } catch (error) {
+    if (isMissing(error)) return undefined;
+    throw error;
+  }
+}
+
+export interface Deletion {
+  readonly stackId: string;
+  readonly token: string;
+  /** The role that CloudFormation deletes with. By default, the one that the stack last used. */
+  readonly serviceRoleArn?: string;
+  readonly express?: boolean;
+}
+
+export async function deleteStack(
+  client: CloudFormationClient,
+  { stackId, token, serviceRoleArn, express }: Deletion,
+  abortSignal?: AbortSignal,
+): Promise<void> {
+  const command = new DeleteStackCommand({
+    StackName: stackId,
+    ClientRequestToken: token,
+    RoleARN: serviceRoleArn,
+    DeploymentConfig: express ? { Mode: 'EXPRESS' } : undefined,
+  });
+  await client.send(command, { abortSignal });
+}
