@@ -1,0 +1,93 @@
+import { asList, NotModelled } from './wire';
+
+type OneOrMore = string | readonly string[];
+
+export interface Statement {
+  readonly Effect: 'Allow' | 'Deny';
+  readonly Action: OneOrMore;
+  readonly Resource?: OneOrMore;
+  readonly Principal?: '*' | Readonly<Record<string, OneOrMore>>;
+  readonly Condition?: Readonly<Record<string, Readonly<Record<string, OneOrMore | boolean>>>>;
+}
+
+export interface AccessRequest {
+  readonly action: string;
+  readonly resource: string;
+  /** Every name that the caller goes by. Only resource and trust policies look at it. */
+  readonly principals?: readonly string[];
+  /** Condition keys, in lower case. */
+  readonly context?: Readonly<Record<string, OneOrMore>>;
+}
+
+const globs = new Map<string, RegExp>();
+
+/** `*` is any text, and `?` any one character. */
+function matchesGlob(pattern: string, text: string): boolean {
+  let expression = globs.get(pattern);
+  if (!expression) {
+    const escaped = pattern.replace(/[.+^${}()|[\]\\]/g, '\\$&');
+    expression = new RegExp(`^${escaped.replaceAll('*', '.*').replaceAll('?', '.')}$`, 's');
+    globs.set(pattern, expression);
+  }
+  return expression.test(text);
+}
+
+const equals = (wanted: string, actual: string): boolean => wanted === actual;
+const OPERATORS: Readonly<Record<string, typeof equals>> = {
+  StringEquals: equals,
+  Bool: equals,
+  StringLike: matchesGlob,
+  ArnEquals: matchesGlob,
+  ArnLike: matchesGlob,
+};
+const FOR_ALL = 'ForAllValues:';
+const FIELDS = ['Sid', 'Effect', 'Action', 'Resource', 'Principal', 'Condition'];
+/** The keys that the rig knows the value of, and those that no local request has. */
+const KNOWN_KEYS =
+  /^(aws:(SecureTransport|SourceArn|SourceAccount)|dynamodb:LeadingKeys|events:source|kms:.+|token\..+)$/i;
+
+/** A policy document's statements, if the rig can evaluate them all. */
+export function statementsOf(document: { readonly Statement: Statement | readonly Statement[] }): Statement[] {
+  const statements = [...asList(document.Statement)];
+  for (const statement of statements) {
+    const field = Object.keys(statement).find((name) => !FIELDS.includes(name));
+    if (field) throw new NotModelled(`${field} in a policy`);
+    for (const [operator, keys] of Object.entries(statement.Condition ?? {})) {
+      if (!OPERATORS[operator.replace(FOR_ALL, '')]) throw new NotModelled(`the condition operator ${operator}`);
+      const key = Object.keys(keys).find((name) => !KNOWN_KEYS.test(name));
+      if (key) throw new NotModelled(`the condition key ${key}`);
+    }
+  }
+  return statements;
+}
+
+/** Nothing is allowed unless a statement says so, and a denial wins. */
+export function allows(statements: readonly Statement[], request: AccessRequest): boolean {
+  const applicable = statements.filter((statement) => applies(statement, request));
+  return applicable.length > 0 && applicable.every(({ Effect }) => Effect === 'Allow');
+}
+
+function applies({ Action, Resource, Principal, Condition }: Statement, request: AccessRequest): boolean {
+  const principals = Principal === '*' ? ['*'] : Object.values(Principal ?? {}).flat();
+  const context = { 'aws:securetransport': 'true', ...request.context };
+  return (
+    asList(Action).some((action) => matchesGlob(action.toLowerCase(), request.action.toLowerCase())) &&
+    // Only a trust policy has no resource.
+    (Resource ? asList(Resource).some((resource) => matchesGlob(resource, request.resource)) : !!Principal) &&
+    (!Principal || principals.some((name) => name === '*' || request.principals?.includes(name))) &&
+    Object.entries(Condition ?? {}).every(([operator, keys]) => holds(operator, keys, context))
+  );
+}
+
+function holds(
+  operator: string,
+  keys: Readonly<Record<string, OneOrMore | boolean>>,
+  context: Readonly<Record<string, OneOrMore>>,
+): boolean {
+  const compare = OPERATORS[operator.replace(FOR_ALL, '')];
+  return Object.entries(keys).every(([key, wanted]) => {
+    const fits = (actual: string): boolean => asList<unknown>(wanted).some((one) => compare?.(String(one), actual));
+    const values = asList(context[key.toLowerCase()]);
+    return operator.startsWith(FOR_ALL) ? values.every(fits) : values.some(fits);
+  });
+}

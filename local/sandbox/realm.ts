@@ -1,0 +1,36 @@
+import { readFileSync } from 'node:fs';
+import { compileFunction, runInThisContext } from 'node:vm';
+
+/** The globals of the code that the rig loads. Under jest they are not the rig's own. */
+export const realm = runInThisContext('globalThis') as typeof globalThis;
+
+/** A copy made of the loaded code's own objects and arrays. */
+export function intoRealm<T>(value: T): T {
+  return realm.JSON.parse(JSON.stringify(value ?? null));
+}
+
+/** A CommonJS file, compiled once, of which any number of separate instances can run with globals of their own. */
+export class SandboxedModule {
+  private readonly source: string;
+  private compiled?: ReturnType<typeof compileFunction>;
+
+  constructor(private readonly filename: string) {
+    this.source = readFileSync(filename, 'utf8');
+  }
+
+  /** `globals` includes `require`, and has the same names each time. */
+  instantiate<Exports>(globals: Record<string, unknown>): Exports {
+    const globalObject = new Proxy(
+      { ...globals },
+      { get: (own, name) => Reflect.get(name in own ? own : realm, name) },
+    );
+    const module = { exports: {} };
+    const scope = { ...globals, globalThis: globalObject, global: globalObject, module, exports: module.exports };
+    // The inner function lets the file declare names that are also in the scope.
+    this.compiled ??= compileFunction(`(function(){${this.source}\n}).call(exports)`, Object.keys(scope), {
+      filename: this.filename,
+    });
+    this.compiled(...Object.values(scope));
+    return module.exports as Exports;
+  }
+}

@@ -1,0 +1,61 @@
+// Mounts the CloudFormation and Slack stand-ins, or the servers that replace them, on the gateway.
+import { arnIn, partitionOf } from './aws/arn';
+import { type AwsCall, type Caller, type Needs, OUTSIDE, type Service } from './aws/call';
+import { accessDenied } from './aws/faults';
+import { forward } from './aws/forward';
+import { allows } from './aws/policy';
+import type { Cloud } from './cloud';
+import { type CloudFormationStandIn, STAND_IN_SERVICES } from './cloudformation';
+import type { SlackStandIn } from './slack';
+
+export interface Replacement {
+  readonly url?: string;
+  /** Ends the requests to it that are still open. */
+  readonly signal: AbortSignal;
+}
+
+export function mountCloudFormation(cloud: Cloud, standIn: CloudFormationStandIn, { url, signal }: Replacement): void {
+  const service: Service = {
+    needs,
+    perform(call, request, caller) {
+      if (url && call.service === 'cloudformation') return cloud.clock.hold(forward(url, request, signal));
+      if (call.action === 'AssumeRole') checkTrust(cloud, caller, call);
+      // The stand-in knows outside callers by their keys.
+      return standIn.handle(
+        caller.label === OUTSIDE ? request : { ...request, caller: caller.label, account: caller.account },
+      );
+    },
+  };
+  for (const name of STAND_IN_SERVICES) cloud.gateway.services.set(name, service);
+}
+
+export function mountSlack(cloud: Cloud, standIn: SlackStandIn, { url, signal }: Replacement): void {
+  cloud.gateway.services.set('slack', {
+    needs: () => [],
+    perform: (_call, request) =>
+      url
+        ? cloud.clock.hold(forward(url, request, signal))
+        : standIn.handle({ ...request, path: request.url, body: request.body.toString() }),
+  });
+}
+
+function needs(call: AwsCall): Needs {
+  const { StackName, RoleArn } = call.input;
+  if (call.action === 'GetCallerIdentity') return [];
+  if (typeof StackName !== 'string') return [{ resource: String(RoleArn ?? '*') }];
+  return [
+    { resource: StackName.startsWith('arn:') ? StackName : arnIn(call, 'cloudformation', `stack/${StackName}/*`) },
+  ];
+}
+
+function checkTrust({ roles }: Cloud, caller: Caller, { input, region }: AwsCall): void {
+  const resource = String(input.RoleArn);
+  const trust = roles.get(resource)?.trust;
+  const principals = [caller.arn, caller.account, `arn:${partitionOf(region)}:iam::${caller.account}:root`];
+  if (trust && !allows(trust, { action: 'sts:AssumeRole', resource, principals })) {
+    throw accessDenied(
+      'sts',
+      `User: ${caller.arn} is not authorized to perform: sts:AssumeRole on resource: ${resource}`,
+    );
+  }
+}
