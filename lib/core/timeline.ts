@@ -1,5 +1,6 @@
 import type { Outcome } from './outcome';
 import { byTime, isResourceEvent, nestedStackId, type ResourceEvent, type StackEvent } from './stack-event';
+import { startOfSecond } from './time';
 import { type Step, stepsOf } from './timeline-steps';
 
 /** `forward` is the operation itself. */
@@ -36,9 +37,10 @@ const SLOWEST_MARKED = 3;
 export function timelineOf(outcome: Outcome, events: readonly StackEvent[]): Timeline {
   const start = Date.parse(outcome.startedAt);
   const end = outcome.endedAt ? Date.parse(outcome.endedAt) : Number.POSITIVE_INFINITY;
+  // A start taken from the history has milliseconds, which pushed events lack.
   const within = events
-    .filter(({ at }) => at >= start && at <= end)
-    .map((event) => ({ ...event, at: event.at - start }));
+    .filter(({ at }) => (at >= start || at === startOfSecond(start)) && at <= end)
+    .map((event) => ({ ...event, at: Math.max(0, event.at - start) }));
   const stacks = groupBy(within.sort(byTime), ({ stackId }) => stackId);
   const own = stacksUnder(outcome.stackId, stacks);
   const took = outcome.endedAt

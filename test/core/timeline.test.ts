@@ -80,6 +80,11 @@ test('leaves out other operations and other stacks', () => {
   expect(brief([...others, ...failedUpdate])).toEqual(brief(failedUpdate));
 });
 
+test('keeps the events of the first second when the start has milliseconds', () => {
+  const events = [of('shop', 'A', 0, 'CREATE_IN_PROGRESS'), of('shop', 'A', 5, 'CREATE_COMPLETE')];
+  expect(brief(events, { startedAt: new Date(START + 500).toISOString() })).toEqual(['A: forward 0-4.5 complete']);
+});
+
 test('a start repeated in the second of the end opens nothing', () => {
   const events = [
     of('shop', 'A', 1, 'CREATE_IN_PROGRESS'),

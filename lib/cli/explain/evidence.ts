@@ -1,4 +1,4 @@
-import type { Outcome } from '../../core/outcome';
+import type { Outcome, Warning } from '../../core/outcome';
 import type { StackEvent } from '../../core/stack-event';
 
 /** What `explain` works from. */
@@ -7,4 +7,15 @@ export interface Evidence {
   readonly events: readonly StackEvent[];
   /** The other operations in a saved history, oldest first. */
   readonly others: readonly Outcome[];
+}
+
+export function withWarnings(outcome: Outcome, warnings: readonly Warning[]): Outcome {
+  return { ...outcome, warnings: [...outcome.warnings, ...warnings] };
+}
+
+/** An old failure's next step could delete a stack that has been repaired since. */
+export function outdatedNextStep(outcome: Outcome, later: Outcome | undefined): Warning[] {
+  if (!outcome.nextStep || !later || later.id === outcome.id) return [];
+  const message = `The next step is out of date: a later operation (${later.id}) has reached ${later.status}.`;
+  return [{ code: 'next-step-outdated', message }];
 }

@@ -5,7 +5,7 @@ import { outcomesFromHistory } from '../../core/from-history';
 import type { Outcome, Warning } from '../../core/outcome';
 import { parseStackArn } from '../../core/stack-arn';
 import type { StackEvent } from '../../core/stack-event';
-import type { Evidence } from './evidence';
+import { type Evidence, outdatedNextStep, withWarnings } from './evidence';
 import { readHistoryFile } from './history-file';
 import { HistoryFileError, HOW_TO_SAVE } from './history-file-error';
 
@@ -22,10 +22,14 @@ export async function evidenceFromFile(path: string, selection: Selection): Prom
   const outcome = outcomes.findLast((each) => fits(each, selection));
   if (!outcome) throw new VerdictError('not-found', nothingFits(outcomes, selection));
 
-  const next = outcomes.slice(outcomes.indexOf(outcome) + 1).find(({ stackId }) => stackId === outcome.stackId);
+  const later = outcomes.slice(outcomes.indexOf(outcome) + 1).filter(({ stackId }) => stackId === outcome.stackId);
+  const [next] = later;
   const until = next && !outcome.endedAt ? Date.parse(next.startedAt) : Number.POSITIVE_INFINITY;
   return {
-    outcome: { ...outcome, warnings: [...outcome.warnings, ...missingNestedStacks(outcome, events)] },
+    outcome: withWarnings(outcome, [
+      ...outdatedNextStep(outcome, later.at(-1)),
+      ...missingNestedStacks(outcome, events),
+    ]),
     events: events.filter(({ at }) => at < until),
     others: outcomes.filter((each) => each !== outcome),
   };

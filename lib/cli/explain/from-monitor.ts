@@ -1,21 +1,20 @@
 import { VerdictError } from '../../client/errors';
 import { readEvents } from '../../client/events';
 import type { Monitor } from '../../client/monitor';
-import { getOutcome } from '../../client/queries';
-import type { Evidence } from './evidence';
+import { findOutcome, getOutcome, type OutcomeQuery } from '../../client/queries';
+import { type Evidence, outdatedNextStep, withWarnings } from './evidence';
 
-export async function evidenceFromMonitor(
-  monitor: Monitor,
-  stack: string,
-  selection: { readonly token?: string; readonly id?: string; readonly signal: AbortSignal },
-): Promise<Evidence> {
-  const outcome = await getOutcome(monitor, stack, selection);
+export async function evidenceFromMonitor(monitor: Monitor, stack: string, query: OutcomeQuery): Promise<Evidence> {
+  const { token, id, signal } = query;
+  const found = await getOutcome(monitor, stack, query);
+  const latest = found.nextStep && (token || id) ? await findOutcome(monitor, stack, { signal }) : undefined;
+  const outcome = withWarnings(found, outdatedNextStep(found, latest));
   try {
-    return { outcome, events: await readEvents(monitor, outcome, { signal: selection.signal }), others: [] };
+    return { outcome, events: await readEvents(monitor, outcome, { signal }), others: [] };
   } catch (error) {
     if (!(error instanceof VerdictError)) throw error;
     // The diagnosis is worth having without its timeline.
     const warning = { code: 'timeline-unavailable', message: `The timeline could not be read. ${error.message}` };
-    return { outcome: { ...outcome, warnings: [...outcome.warnings, warning] }, events: [], others: [] };
+    return { outcome: withWarnings(outcome, [warning]), events: [], others: [] };
   }
 }

@@ -28,6 +28,7 @@ h2 { margin: 22px 0 6px; font-size: 16px; }
 h3 { margin: 0; font-size: 15px; }
 p { margin: 4px 0; }
 a { color: var(--link); text-decoration: none; }
+header a { white-space: nowrap; }
 a:hover { text-decoration: underline; }
 small { margin-left: 6px; font-size: 13px; font-weight: normal; }
 header p, small, .muted, .card summary, .type, .axis { color: var(--muted); }
@@ -46,11 +47,12 @@ summary { cursor: pointer; }
 }
 .row:hover, .row:target { background: var(--card); }
 .row:target { outline: 1px solid var(--link); }
-.name { display: flex; align-items: center; gap: 6px; min-width: 0; padding-left: calc(var(--depth) * 16px); }
+.name { display: flex; flex-wrap: wrap; align-items: center; gap: 0 6px; padding-left: calc(var(--depth) * 16px); }
 .name::before { flex: none; width: 10px; color: var(--muted); content: ""; }
 summary .name { font-weight: 600; }
 summary .name::before { content: "▸"; }
 [open] > summary .name::before { content: "▾"; }
+.name span { max-width: calc(100% - 16px); }
 .name span, .type { overflow: hidden; text-overflow: ellipsis; }
 .name em {
   flex: none; padding: 0 6px; border: 1px solid; border-radius: 9px; color: var(--muted);
@@ -81,7 +83,5 @@ i.unfinished { background: repeating-linear-gradient(135deg, var(--forward) 0 3p
   body { padding: 16px; }
   .row { grid-template-columns: 42% 52px 1fr; column-gap: 6px; }
   .type, .scale span:nth-child(even) { display: none; }
-  .name { flex-wrap: wrap; gap: 0 4px; }
-  .name span { max-width: calc(100% - 14px); }
 }
 </style>`;

@@ -1,3 +1,3 @@
 export { painter, wantsColour } from './colour';
-export { type RenderOptions, renderHeadline, renderOutcome } from './outcome';
+export { type RenderOptions, renderOutcome } from './outcome';
 export { plainText } from './plain-text';

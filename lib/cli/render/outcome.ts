@@ -45,11 +45,6 @@ export function renderOutcome(outcome: Outcome, { colour = false, rootCause = 'l
     .join('\n\n');
 }
 
-/** One line: "✗ shop: update failed and was rolled back (UPDATE_ROLLBACK_COMPLETE)". */
-export function renderHeadline(outcome: Outcome, { colour = false }: RenderOptions = {}): string {
-  return headlineOf(outcome, painter(colour));
-}
-
 function headlineOf(outcome: Outcome, paint: Paint): string {
   const [mark, style] = MARKS[standingOf(outcome)];
   const title = plainText(`${mark} ${outcome.stackName}: ${headline(outcome)}`);

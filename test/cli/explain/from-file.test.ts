@@ -44,6 +44,7 @@ test('explains the latest operation, and points to the failure before it', async
   const nestedName = recovered.rows.find((row) => row.LogicalResourceId === 'Table')!.StackName;
   expect(outcome).toMatchObject({ token: 'bad', status: 'UPDATE_ROLLBACK_FAILED' });
   expect(outcome.nextStep).toContain(`--resources-to-skip ${nestedName}.Table`);
+  expect(outcome.warnings).toMatchObject([{ code: 'next-step-outdated' }]);
   expect(outcome.timeline.rows.map((row: any) => row.logicalId)).toEqual(['Db', 'Table']);
 });
 

@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import { plainText, renderHeadline, renderOutcome, wantsColour } from '../../../lib/cli/render';
+import { plainText, renderOutcome, wantsColour } from '../../../lib/cli/render';
 import { advise, formatDuration } from '../../../lib/core/advice';
 import type { Outcome } from '../../../lib/core/outcome';
 import { aCause, anOutcome } from '../../core/advice/outcomes';
@@ -45,7 +45,7 @@ test.each<[Partial<Outcome>, string]>([
   [{ verdict: 'in_progress' }, '… shop: update in progress'],
   [{ verdict: 'in_progress', failing: true }, '✗ shop: update is failing'],
   [{ verdict: 'unknown' }, '? shop: cannot tell how the update ended'],
-])('heads %j', (outcome, text) => expect(renderHeadline(anOutcome(outcome))).toContain(text));
+])('heads %j', (outcome, text) => expect(renderOutcome(anOutcome(outcome))).toContain(text));
 
 test.each([
   [400, '<1s'],

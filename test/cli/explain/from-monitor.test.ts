@@ -1,0 +1,49 @@
+import { join } from 'node:path';
+import { readHistoryFile } from '../../../lib/cli/explain/history-file';
+import { scenario } from '../../../local/cloudformation';
+import { type Rig, startRig } from '../../../local/rig';
+import { runCli } from '../run-cli';
+
+const SAMPLE = join(__dirname, '../../fixtures/shop-failed-update.json');
+let rig: Rig;
+
+beforeAll(async () => {
+  const rows = await readHistoryFile(SAMPLE);
+  rig = await startRig({ region: 'eu-west-1', startAt: rows[0]!.Timestamp!.getTime() - 1000 });
+  rig.cloudFormation.play(rows.map((row) => ({ ...row, Timestamp: row.Timestamp!.toISOString() })) as any);
+  rig.cloudFormation.play(
+    scenario('api', { startAt: rig.clock.now() + 1000, region: 'eu-west-1' })
+      .create({ token: 'bad', onFailure: 'DO_NOTHING', resources: [{ id: 'Fn', fails: 'No.' }] })
+      .update({ resources: ['Fn'] }),
+  );
+  await rig.settle();
+});
+afterAll(() => rig.stop());
+
+const explain = (...args: string[]) => runCli(['explain', ...args], { endpoint: rig.url, env: rig.env() });
+
+test('the monitor and a saved history tell the same story, and explaining reads no CloudFormation', async () => {
+  const reads = rig.cloudFormation.callsTo().length;
+  const [stored, saved] = await Promise.all([explain('shop', '--token', 'run-42'), explain('--file', SAMPLE)]);
+  expect(stored.stdout).toMatch(/Api\/RefundQueue.*Timeline.*Database/s);
+  expect(stored).toMatchObject({ code: 1, stdout: saved.stdout });
+  expect(rig.cloudFormation.callsTo()).toHaveLength(reads);
+});
+
+test('warns that the next step of a stack repaired since is out of date', async () => {
+  const { stdout } = await explain('api', '--token', 'bad');
+  expect(stdout).toMatch(/delete-stack.*out of date: .* has reached UPDATE_COMPLETE/s);
+});
+
+test('exits 4 for a deploy that the monitor has not seen', async () => {
+  expect(await explain('shop', '--token', 'run-43')).toMatchObject({ code: 4, stdout: '' });
+});
+
+test('still gives the diagnosis when the events cannot be read', async () => {
+  const off = rig.onCall(({ caller, input }) =>
+    caller === 'outside' && JSON.stringify(input).includes('EVENT#') ? { error: 'denied' } : undefined,
+  );
+  const { code, stdout } = await explain('shop').finally(off);
+  expect(code).toBe(1);
+  expect(stdout).toMatch(/Api\/RefundQueue.*Warning: The timeline could not be read/s);
+});
