@@ -27,6 +27,7 @@ export function runtimeGlobals({ env, time, send, log }: RuntimeOptions): Record
     stdout: output,
     stderr: output,
     platform: 'linux',
+    title: 'node',
     version: process.version,
     versions: process.versions,
     nextTick: process.nextTick,

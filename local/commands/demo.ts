@@ -1,0 +1,122 @@
+import { Command } from 'commander';
+import { painter, renderOutcome, wantsColour } from '../../lib/cli/render';
+import { exitCodeOf } from '../../lib/client/errors';
+import { type Step, scenario } from '../cloudformation';
+import { type Rig, startRig } from '../rig';
+import { messageAsText } from '../slack';
+import { main } from './command';
+
+interface Scene {
+  readonly title: string;
+  readonly stackName: string;
+  readonly operation: 'create' | 'update';
+  readonly step: Step;
+  /** Starts the scene's trouble, and returns what ends it. */
+  readonly trouble?: (rig: Rig) => () => void;
+}
+
+const SCENES: readonly Scene[] = [
+  {
+    title: 'A four-minute create with a nested stack',
+    stackName: 'checkout',
+    operation: 'create',
+    step: {
+      resources: ['Orders', { id: 'Api', type: 'AWS::Lambda::Function' }, { id: 'Data', resources: ['Ledger'] }],
+      outputs: { ApiUrl: 'https://checkout.example.com' },
+      duration: 240_000,
+    },
+  },
+  {
+    title: 'A create that fails inside a nested stack',
+    stackName: 'reports',
+    operation: 'create',
+    step: {
+      resources: [
+        'Jobs',
+        {
+          id: 'Storage',
+          resources: [{ id: 'Archive', type: 'AWS::S3::Bucket', fails: 'reports-archive already exists' }],
+        },
+      ],
+      duration: 90_000,
+    },
+  },
+  {
+    title: 'An update whose rollback fails too',
+    stackName: 'search',
+    operation: 'update',
+    step: {
+      resources: [
+        {
+          id: 'Indexer',
+          type: 'AWS::ECS::Service',
+          fails: "Error occurred during operation 'ECS Deployment Circuit Breaker was triggered'.",
+          rollbackFails: 'TaskDefinition is inactive',
+        },
+      ],
+      duration: 600_000,
+    },
+  },
+  {
+    title: 'A good update while CloudFormation throttles every read',
+    stackName: 'billing',
+    operation: 'update',
+    step: { duration: 60_000 },
+    trouble: (rig) => rig.cloudFormation.faults.add({ effect: 'throttle' }),
+  },
+  {
+    title: 'A good update whose last event never arrives',
+    stackName: 'search-ui',
+    operation: 'update',
+    step: { duration: 60_000 },
+    trouble: (rig) => rig.onEvent(({ detail }) => (isStackComplete(detail) ? [] : undefined)),
+  },
+];
+
+const colour = wantsColour(process.stdout, process.env);
+const paint = painter(colour);
+const indented = (text: string): string => text.replace(/^(?=.)/gm, '    ');
+
+function isStackComplete(detail: { 'logical-resource-id'?: string; 'status-details': { status: string } }): boolean {
+  return !detail['logical-resource-id'] && detail['status-details'].status === 'UPDATE_COMPLETE';
+}
+
+async function play(rig: Rig, { title, stackName, operation, step, trouble }: Scene, token: string): Promise<void> {
+  const { cloudFormation, clock, slack } = rig;
+  // A stack to update was created before the monitor was installed.
+  const stack = scenario(stackName, { startAt: clock.now() - (operation === 'update' ? 7_200_000 : 0) });
+  if (operation === 'update') stack.create({ duration: 60_000 });
+  const after = operation === 'update' ? clock.now() - stack.endsAt : 0;
+  cloudFormation.play(stack[operation]({ ...step, token, after }));
+
+  const endTrouble = trouble?.(rig);
+  const outcome = await rig.until(async () =>
+    (await rig.outcomes(stackName)).find(({ verdict }) => verdict !== 'in_progress'),
+  );
+  const reads = cloudFormation.callsTo(undefined, { stack: stackName }).length;
+  const delaySeconds = Math.round((clock.now() - stack.endsAt) / 1000);
+  endTrouble?.();
+  await rig.settle();
+
+  console.log(`\n${paint('bold', `── ${title} ──`)}\n`);
+  console.log(paint('cyan', `  $ cfn-verdict wait ${stackName} --token ${token}`));
+  console.log(indented(renderOutcome(outcome, { colour })));
+  const facts = `exit code ${exitCodeOf(outcome)}; CloudFormation reads: ${reads}; verdict ${delaySeconds} s after the end`;
+  console.log(paint('dim', indented(facts)));
+  for (const message of slack.messages.splice(0)) {
+    console.log(`\n${paint('cyan', `  Slack ${message.channel}`)}\n${indented(messageAsText(message))}`);
+  }
+}
+
+async function demo(): Promise<void> {
+  console.log('Running the synthesized monitor against local stand-ins, on a virtual clock. Nothing reaches AWS.');
+  const startAt = Math.floor(Date.now() / 60_000) * 60_000;
+  const rig = await startRig({ startAt, slack: 'webhook', context: { slackEveryDeploy: true } });
+  try {
+    for (const [index, scene] of SCENES.entries()) await play(rig, scene, `build-${index + 1}`);
+  } finally {
+    await rig.stop();
+  }
+}
+
+main(new Command('npm run demo').description('Plays a few deploys, and shows what CI and Slack see.').action(demo));
