@@ -2,7 +2,7 @@
 import type { Diagnosis } from './diagnosis';
 import { diagnose } from './diagnosis';
 import type { Draft } from './draft';
-import { draftOf, hasWarning, withDiagnosis, withOutputs, withoutOutputs } from './draft';
+import { draftOf, hasWarning, withDiagnosis, withOutputs, withoutOutputs, withoutWarning } from './draft';
 import { fitOf } from './guard';
 import { UNAVAILABLE } from './inquiry';
 import type { Case, Judgement } from './judgement';
@@ -46,7 +46,8 @@ export function addDetails(subject: Case, final: Draft): Judgement {
   const known = record && isFinal(record.outcome.verdict) ? record : undefined;
   const agrees = hasEnded(operation) && verdictOf(operation) === final.verdict;
   // A stack that seemed stuck can go on to roll back, and a late event can bring the start or the reason.
-  const { status, endedAt, reason } = draftOf(operation, final.verdict, final.basis);
+  const { status, startedAt, endedAt, reason } = draftOf(operation, final.verdict, final.basis);
+  const dated = operation.opened ? withoutWarning(final, 'estimated-start') : final;
   const movedOn = agrees && lastMark(operation).status !== final.status;
   if (known?.settled && !movedOn) return { settled: true };
   const outOfTime = !movedOn && now >= (known?.decidedAt ?? now) + DETAIL_PATIENCE;
@@ -55,7 +56,7 @@ export function addDetails(subject: Case, final: Draft): Judgement {
 
   const needsDiagnosis = !known || movedOn || hasWarning(final, 'diagnosis-incomplete');
   const causes: Judgement = needsDiagnosis
-    ? addDiagnosis(subject, { ...final, status, endedAt, reason })
+    ? addDiagnosis(subject, { ...dated, status, startedAt, endedAt, reason })
     : { draft: final };
   if (!causes.draft) return ASKING;
   const outputs: Judgement =

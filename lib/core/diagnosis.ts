@@ -6,7 +6,14 @@ import type { ResourceEvent, StackEvent } from './stack-event';
 import { isFailure } from './stack-event';
 import type { StackTree } from './stack-tree';
 import { isPushed, stacksIn } from './stack-tree';
-import { announcesOrphans, blamesHook, isCancellation, listedFailures } from './status-reasons';
+import {
+  announcesOrphans,
+  blamesHook,
+  embeddedStackId,
+  hasOwnReason,
+  isCancellation,
+  listedFailures,
+} from './status-reasons';
 import { beginsUndo, phaseOf } from './statuses';
 import { endOfSecond, startOfSecond } from './time';
 
@@ -69,14 +76,25 @@ class Diagnoser {
     const cutoff = endOfSecond(turn?.at ?? Infinity);
     const listed = listedFailures(turn);
     const failures = this.failuresIn(stack, turn).filter((event) => event.status !== 'DELETE_FAILED');
-    const real = onePerResource(failures).filter((event) => !isCancellation(event));
+    // Without its reason, a cancellation looks like a cause.
+    const legible = failures.filter((event) => event.reason || !isPushed(event));
+    if (legible.length < failures.length) this.lacks(stack);
+    const real = onePerResource(legible).filter((event) => !isCancellation(event));
     const timely = real.filter((event) => event.at <= cutoff);
     const causes = timely.length > 0 ? timely : real.filter((event) => listed.includes(idOf(event)));
 
-    const unexplained = causes.length === 0 && (!turn?.reason || blamesHook(turn));
-    if (unexplained || causes.some((event) => !event.reason || blamesHook(event))) this.lacks(stack);
+    const selfEvident = turn && (stack === this.root ? turn.reason : hasOwnReason(turn)) && !blamesHook(turn);
+    const unexplained = causes.length === 0 && !selfEvident;
+    if (unexplained || causes.some(blamesHook)) this.lacks(stack);
     return causes.flatMap((event) => {
-      const deeper = childrenBehind(stack, idOf(event)).flatMap((child) => this.firstFailures(child));
+      const children = childrenBehind(stack, idOf(event));
+      const deeper = children.flatMap((child) => this.firstFailures(child));
+      // The child is said to have failed, so a history that does not show it failing is lagging.
+      const lagging =
+        embeddedStackId(event) && deeper.length === 0
+          ? children.filter((child) => (this.turnOf(child)?.at ?? Infinity) > endOfSecond(event.at))
+          : [];
+      for (const child of lagging) this.incomplete.add(child.stackId);
       return deeper.length > 0 ? deeper : [{ event, stack }];
     });
   }
@@ -167,6 +185,8 @@ export function diagnose(operation: Operation, neighbours: Neighbours, root: Sta
   const failedToUndo = undoesOnPurpose(operation) && verdict === 'failed';
   const failedToBuild = !undoesOnPurpose(operation) && (verdict === 'failed' || isFailing(operation));
   const causes = failedToBuild ? diagnoser.firstFailures(root) : failedToUndo ? lasting : [];
+  // What failed may have done so before the first status that arrived.
+  if (failedToBuild && !operation.opened && operation.recorded === 0) diagnoser.incomplete.add(root.stackId);
   const cancellations = stacksIn(root).flatMap((stack) =>
     onePerResource(stack.resources.filter((event) => isFailure(event) && isCancellation(event))),
   );

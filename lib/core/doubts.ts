@@ -46,6 +46,12 @@ function hidesFailure(operation: Operation, events: readonly StackEvent[]): bool
   return events.some((event) => event.resource && isFailure(event) && !harmless(event) && spans(operation, event));
 }
 
+/** With nothing before it, CREATE_COMPLETE or UPDATE_COMPLETE may be a stack returning from a refused delete. */
+function isLoneEnding(operation: Operation, events: readonly StackEvent[]): boolean {
+  const alone = operation.marks.length === 1 && verdictOf(operation) === 'succeeded';
+  return alone && !events.some((event) => event.resource && event.token === tokenOf(operation));
+}
+
 /** Whether the statuses seen could not also be the tail of an operation with the opposite verdict. */
 export function isKindCertain(operation: Operation): boolean {
   const first = firstMark(operation);
@@ -67,6 +73,7 @@ export function doubtAbout(operation: Operation, neighbours: Neighbours, events:
   if (operation.afterGap || !isKindCertain(operation)) return 'serious';
   if (followsUnseenDeploy(operation, neighbours, events) || hidesFailure(operation, events)) return 'serious';
   if (operation.recorded > 0) return 'none';
+  if (isLoneEnding(operation, events)) return 'serious';
   // A cancelled update whose start is missing looks just like a requested rollback, and no read tells them apart.
   return !operation.opened || (ended && operation.kind === 'rollback') ? 'mild' : 'none';
 }

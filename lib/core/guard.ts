@@ -74,7 +74,7 @@ function fitAtEnd(read: StackRead, operation: Operation, { next, historyIsFresh 
 export function fitOf(read: StackRead, operation: Operation, around: Surroundings): Fit {
   const { status, at: end } = lastMark(operation);
   if (read.status !== status) return fitWithOtherStatus(read, operation, around);
-  if (namesThisOperation(read, operation)) return 'ours';
+  if (isRecorded(operation) && namesThisOperation(read, operation)) return 'ours';
   if (namesAnotherOperation(read, operation)) return 'contradicts';
   // A stack is created once, and only one operation can delete it for good.
   if (operation.kind === 'create' && !status.startsWith('DELETE_')) return 'ours';

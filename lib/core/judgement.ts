@@ -43,7 +43,7 @@ export const ASKING: Judgement = {};
 
 /** When the latest of these events reached the monitor. */
 export const lastHeard = (events: readonly StackEvent[]): number =>
-  latest(events.flatMap((event) => event.receivedAt ?? []));
+  latest(events.map((event) => event.receivedAt ?? -Infinity));
 
 export function surroundings({ operation, previous, next, inquiry }: Case): Surroundings {
   const historyIsFresh = isRecorded(operation) && inquiry.knownHistory(firstMark(operation).stackId) !== undefined;

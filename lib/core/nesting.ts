@@ -1,16 +1,17 @@
 // Which of a stack's events are its own, and which belong to an operation of a stack above it.
+import type { History } from './history';
 import { recordedOperations } from './history';
 import type { Inquiry, Span } from './inquiry';
 import { UNAVAILABLE } from './inquiry';
 import type { Judgement } from './judgement';
 import { ASKING, lastHeard } from './judgement';
-import type { Mark } from './operation';
-import { endOf, firstMark, startOf } from './operation';
+import type { Mark, Operation } from './operation';
+import { endOf, firstMark, startOf, tokenOf } from './operation';
 import { stackArn } from './stack-arn';
 import type { StackEvent } from './stack-event';
 import { nestedStackId } from './stack-event';
 import { phaseOf } from './statuses';
-import { CLOCK_SLACK, DETAIL_PATIENCE, earliest, endOfSecond, GRACE, MINUTE, SECOND, startOfSecond } from './time';
+import { CLOCK_SLACK, earliest, endOfSecond, GRACE, MINUTE, SECOND, startOfSecond } from './time';
 
 /** Long enough for a parent's operation to be on record when its events are merely shuffled. */
 const PARENT_HOLD = 10 * SECOND;
@@ -21,8 +22,9 @@ const GENERATED_NAME_HOLD = 30 * SECOND;
 export interface Ownership extends Judgement {
   /** Undefined while it is too early to say. */
   readonly own?: readonly StackEvent[];
-  /** Whether an operation at this time is, or may yet prove to be, a parent's. */
-  readonly isParents?: (mark: Pick<Mark, 'at' | 'status' | 'token'>) => boolean;
+  /** Whether a status is, or may yet prove to be, a parent's. */
+  readonly isParents?: (mark: Pick<Mark, 'at' | 'token'>) => boolean;
+  readonly isParentsOperation?: (operation: Operation) => boolean;
   /** The start of a parent's operation that no event has reported. */
   readonly parentStart?: Mark;
 }
@@ -37,22 +39,26 @@ export function ownershipOfStranger(
   inquiry: Inquiry,
   now: number,
 ): Ownership {
+  if (events.length === 0 || events.some((event) => event.token)) return { own: events };
   const looksNested = /.-[A-Za-z0-9]+-[A-Z0-9]{12,13}$/.test(stackArn(stackId).stackName);
-  if (!looksNested && events.some((event) => event.token)) return { own: events };
+
   const holdEnds = firstHeard(events) + (looksNested ? GENERATED_NAME_HOLD : GRACE);
-  if (events.length > 0 && now < holdEnds) return { dueAt: holdEnds };
-  if (!looksNested || events.length === 0) return { own: events };
+  if (now < holdEnds) return { dueAt: holdEnds };
+  if (!looksNested) return { own: events };
 
   const read = inquiry.read('nesting');
   if (!read) return ASKING;
-  return read === UNAVAILABLE && now < holdEnds + DETAIL_PATIENCE ? { retry: true } : { own: events };
+  return read === UNAVAILABLE ? { retry: true } : { own: events };
 }
 
-function covers({ from, to }: Span, { at, status }: Pick<Mark, 'at' | 'status'>): boolean {
-  // Nothing starts in a parent's last second on its behalf.
-  const lastSecond = to !== undefined && startOfSecond(at) === startOfSecond(to) && startOfSecond(to) > from;
-  if (lastSecond && status === 'UPDATE_IN_PROGRESS') return false;
-  return at >= startOfSecond(from) && at <= endOfSecond(to ?? Infinity);
+const covers = ({ from, to }: Span, at: number): boolean =>
+  at >= startOfSecond(from) && at <= endOfSecond(to ?? Infinity);
+
+/** A direct update can begin in the second in which the parent's operation ends, but then it outlasts that second. */
+function contains(span: Span, operation: Operation): boolean {
+  const start = startOf(operation);
+  const beginsAtTheEnd = span.to !== undefined && startOfSecond(start) === startOfSecond(span.to);
+  return covers(span, start) && (!beginsAtTheEnd || covers(span, endOf(operation) ?? Infinity));
 }
 
 /** Tokens that a caller sent straight to this stack. A parent passes on none, but AWS may come to fill one in. */
@@ -68,12 +74,20 @@ function directTokens(
   const isDirect = (token: string): boolean => {
     const start = earliest(events.filter((event) => event.token === token).map((event) => event.at));
     const linked = links.some(({ at }) => at >= start - PARENT_HOLD && at <= start + CLOCK_SLACK);
-    return (
-      !(linked && spans.some((span) => covers(span, { at: start, status: '' }))) &&
-      !spans.some((span) => span.token === token)
-    );
+    return !(linked && spans.some((span) => covers(span, start))) && !spans.some((span) => span.token === token);
   };
   return new Set([...tokens].filter(isDirect));
+}
+
+/** A parent's history that shows it idle may only be behind. Nothing but its parent creates a nested stack. */
+function isLagging({ rows }: History, parentLog: readonly StackEvent[], unclaimed: readonly StackEvent[]): boolean {
+  const newestRow = rows.at(-1)?.at ?? -Infinity;
+  const later = unclaimed.filter((event) => endOfSecond(event.at) > newestRow);
+  const isCreate = (event: StackEvent): boolean => !event.resource && event.status.startsWith('CREATE_');
+  return (
+    later.length > 0 &&
+    (rows.length === 0 || later.some(isCreate) || parentLog.some((event) => event.at > newestRow + CLOCK_SLACK))
+  );
 }
 
 export interface NestedStack {
@@ -91,17 +105,23 @@ export function ownershipOfNested(
   now: number,
 ): Ownership {
   const ancestry = inquiry.ancestry(parentId);
-  const parentLog = events.some((event) => event.token) ? inquiry.log(parentId) : [];
+  const parentLog = inquiry.log(parentId);
   if (!ancestry || !parentLog) return ASKING;
   // Lingering saves an execution for each further event.
   const quietAt = lastHeard(events) + MINUTE;
-  if (!ancestry.rootIsWatched) return { own: [], isParents: () => true, dueAt: now < quietAt ? quietAt : undefined };
+  if (!ancestry.rootIsWatched)
+    return {
+      own: [],
+      isParents: () => true,
+      isParentsOperation: () => true,
+      dueAt: now < quietAt ? quietAt : undefined,
+    };
 
   const direct = directTokens(events, ancestry.spans, parentLog);
   let spans = ancestry.spans;
-  const spanOf = (mark: Pick<Mark, 'at' | 'status' | 'token'>): Span | undefined => {
+  const spanOf = (mark: Pick<Mark, 'at' | 'token'>): Span | undefined => {
     if (mark.token && direct.has(mark.token)) return undefined;
-    const covering = spans.filter((span) => covers(span, mark));
+    const covering = spans.filter((span) => covers(span, mark.at));
     return covering.find((span) => span.to !== undefined) ?? covering[0];
   };
   const current = events.filter(
@@ -123,8 +143,10 @@ export function ownershipOfNested(
     if (history === UNAVAILABLE) return { retry: true };
     const unreported = recordedOperations(history)
       .map((operation) => ({ operation, span: { from: startOf(operation), to: endOf(operation) } }))
-      .filter(({ span }) => tokenless.some((event) => covers(span, event)));
+      .filter(({ span }) => tokenless.some((event) => covers(span, event.at)));
     spans = [...spans, ...unreported.map(({ span }) => span)];
+    const idle = tokenless.filter((event) => !spanOf(event));
+    if (idle.length > 0 && isLagging(history, parentLog, idle)) return { retry: true };
     parentStart = unreported[0] && firstMark(unreported[0].operation);
   }
 
@@ -134,6 +156,8 @@ export function ownershipOfNested(
   return {
     own: events.filter((event) => isDecided(event) || (event.at >= since && !spanOf(event))),
     isParents: (mark) => spanOf(mark) !== undefined,
+    isParentsOperation: (operation) =>
+      !direct.has(tokenOf(operation) ?? '') && spans.some((span) => contains(span, operation)),
     dueAt: pending ? now + pause : undefined,
     parentStart,
   };

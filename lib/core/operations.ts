@@ -2,7 +2,7 @@
 import type { Mark, Operation } from './operation';
 import { hasEnded, lastMark, startOf } from './operation';
 import type { StackEvent } from './stack-event';
-import { phaseOf } from './statuses';
+import { canReach, phaseOf } from './statuses';
 import { beginWith, extend, stepAfter } from './steps';
 import { CLOCK_SLACK, MINUTE, SECOND, startOfSecond } from './time';
 
@@ -32,6 +32,17 @@ interface Reading {
   readonly missing: number;
 }
 
+/** Roughly how many events must be missing, or rules be broken, for one operation to follow the other. */
+function strain(current: Operation | undefined, begun: Operation): number {
+  const lostStart = begun.opened ? 0 : 1;
+  if (!current) return lostStart;
+  const [last, first] = [lastMark(current), begun.marks[0]];
+  if (begun.afterGap && (last.status === first.status || canReach(last.status, first.status))) return 1;
+  const impossible = last.status === 'DELETE_COMPLETE' || first.status === 'CREATE_IN_PROGRESS';
+  const reusesToken = first.token !== undefined && first.token === last.token;
+  return lostStart + (hasEnded(current) ? 0 : 1) + (impossible || reusesToken ? 2 : 0);
+}
+
 function append({ operations, missing }: Reading, piece: Piece): Reading {
   const current = operations.at(-1);
   const step = current && !isOperation(piece) ? stepAfter(current, piece) : 'new';
@@ -39,8 +50,7 @@ function append({ operations, missing }: Reading, piece: Piece): Reading {
     return { operations: [...operations.slice(0, -1), extend(current, piece)], missing };
   }
   const begun = isOperation(piece) ? piece : { ...beginWith(piece, current), afterGap: step === 'gap' };
-  const lostEnd = current && !hasEnded(current) ? 1 : 0;
-  return { operations: [...operations, begun], missing: missing + lostEnd + (begun.opened ? 0 : 1) };
+  return { operations: [...operations, begun], missing: missing + strain(current, begun) };
 }
 
 /** Events have whole seconds, so the order within one is that which needs the fewest missing events. */
@@ -57,6 +67,19 @@ function bestReading(soFar: Reading, pieces: readonly Piece[]): Reading {
       ),
     )
     .reduce((best, reading) => (reading.missing < best.missing ? reading : best));
+}
+
+/** Whether an operation with no start could have begun in the second before, whose order was a guess. */
+function mayContinue(guessed: readonly Piece[], { marks: [first], opened, recorded }: Operation): boolean {
+  const couldLeadThere = (piece: Piece): boolean => {
+    const mark = isOperation(piece) ? lastMark(piece) : piece;
+    return (
+      mark.token === first.token &&
+      ['start', 'rollback'].includes(phaseOf(mark.status) ?? '') &&
+      canReach(mark.status, first.status)
+    );
+  };
+  return !opened && recorded === 0 && guessed.some(couldLeadThere);
 }
 
 const contentOf = ({ at, status, token, reason, detailedStatus }: Mark): string =>
@@ -78,8 +101,13 @@ export function findOperations(events: readonly StackEvent[], recorded: readonly
   }
 
   const operations: Operation[] = [];
+  let guessed: readonly Piece[] = [];
   for (const [, pieces] of [...bySecond].sort(([a], [b]) => a - b)) {
+    const known = operations.length;
     operations.push(...bestReading({ operations: operations.splice(-1), missing: 0 }, pieces).operations);
+    const begun = operations[known];
+    if (begun && mayContinue(guessed, begun)) operations[known] = { ...begun, afterGap: true };
+    guessed = pieces.length > 1 ? pieces : [];
   }
   return operations;
 }

@@ -9,7 +9,7 @@ import { ASKING, lastHeard } from './judgement';
 import type { Ownership } from './nesting';
 import { ownershipOfNested, ownershipOfStranger } from './nesting';
 import type { Mark, Operation } from './operation';
-import { endOf, lastMark, startOf } from './operation';
+import { endOf, lastMark, startOf, tokenOf } from './operation';
 import { findOperations } from './operations';
 import type { Outcome } from './outcome';
 import { isFinal } from './outcome';
@@ -19,7 +19,7 @@ import type { OperationRecord } from './record';
 import { operationHolding } from './record';
 import { revise, withdraw } from './revise';
 import type { StackEvent } from './stack-event';
-import { CLOCK_SLACK, earliest, endOfSecond, GIVE_UP, SECOND, startOfSecond } from './time';
+import { CLOCK_SLACK, earliest, GIVE_UP, SECOND, startOfSecond } from './time';
 
 export interface StackFile {
   readonly stackId: string;
@@ -69,11 +69,17 @@ interface Ruling {
 /** Resource events usually get ahead of their stack's first status by moments only. */
 const STRAY_HOLD = 10 * SECOND;
 
+const isDecided = ({ outcome }: OperationRecord): boolean => isFinal(outcome.verdict);
+
+function withdrawal(record: OperationRecord): Ruling[] {
+  return record.withdrawn ? [] : [{ judgement: { settled: true }, from: record.anchor.at, change: withdraw(record) }];
+}
+
 function ownershipOf({ stackId, parentId, events, records, since, memo, inquiry, now }: Look): Ownership {
   const shown = records.filter((record) => !record.withdrawn);
   if (!parentId)
     return memo.isRoot || shown.length > 0 ? { own: events } : ownershipOfStranger(stackId, events, inquiry, now);
-  const isDecided = ({ at, token }: StackEvent): boolean =>
+  const wasDecided = ({ at, token }: StackEvent): boolean =>
     shown.some(
       ({ outcome }) =>
         outcome.endedAt &&
@@ -81,25 +87,25 @@ function ownershipOf({ stackId, parentId, events, records, since, memo, inquiry,
         at >= startOfSecond(Date.parse(outcome.startedAt)) &&
         at <= Date.parse(outcome.endedAt),
     );
-  return ownershipOfNested({ parentId, events, since, isDecided }, inquiry, now);
+  return ownershipOfNested({ parentId, events, since, isDecided: wasDecided }, inquiry, now);
 }
 
-function operationsOf(
-  { stackId, parentId, records, inquiry }: Look,
-  own: readonly StackEvent[],
-  ownership: Ownership,
-): Operation[] {
+function operationsOf({ stackId, records, inquiry }: Look, own: readonly StackEvent[]): Operation[] {
   const history = inquiry.knownHistory(stackId);
-  const hasOwnEvents = (operation: Operation): boolean =>
-    own.some(({ at }) => at >= startOfSecond(startOf(operation)) && at <= endOfSecond(endOf(operation) ?? Infinity));
   const recorded = [
     ...(history ? recordedOperations(history) : []),
     ...records.flatMap((record) => record.recorded ?? []),
   ];
-  // A nested stack's history also holds what its parent did to it.
-  const isOwn = (operation: Operation): boolean =>
-    !parentId || (!ownership.isParents?.(operation.marks[0]) && hasOwnEvents(operation));
-  return findOperations(own, fullestOf(recorded).filter(isOwn));
+  return findOperations(own, fullestOf(recorded));
+}
+
+/** A nested stack's history also holds what its parent did to it. */
+function isParentsDoing(operation: Operation, { own = [], isParentsOperation }: Ownership): boolean {
+  const hasOwnEvents = own.some(
+    ({ at, token }) =>
+      token === tokenOf(operation) && at >= startOfSecond(startOf(operation)) && at <= (endOf(operation) ?? Infinity),
+  );
+  return isParentsOperation !== undefined && (isParentsOperation(operation) || !hasOwnEvents);
 }
 
 /** Runs of operations that may yet prove to be one. */
@@ -109,7 +115,7 @@ function joinedAcrossGaps(operations: readonly Operation[]): Operation[][] {
   return runs;
 }
 
-function ruleOnOperations(look: Look, operations: readonly Operation[], own: readonly StackEvent[]): Ruling[] {
+function ruleOnOperations(look: Look, operations: readonly Operation[], ownership: Ownership): Ruling[] {
   const { memo, now, since } = look;
   const held = look.records.map((record) => ({ record, holder: operationHolding(record.anchor, operations) }));
   const recordsOf = (operation: Operation): OperationRecord[] =>
@@ -121,28 +127,34 @@ function ruleOnOperations(look: Look, operations: readonly Operation[], own: rea
       const lastOfRun = run.at(-1) ?? operation;
       const isNews = (endOf(operation) ?? operations[index + 1]?.marks[0].at ?? Infinity) >= since;
       const records = recordsOf(operation);
-      // A second id for what may be one operation could never be taken back.
-      const mayGetId = operation === run[0] && run.every((part) => recordsOf(part).length === 0);
-      const candidates =
-        records.length > 0 ? records.filter((record) => isNews || !record.settled) : isNews ? [undefined] : [];
+      if (isParentsDoing(operation, ownership) && !records.some(isDecided)) return records.flatMap(withdrawal);
+      const record = records.find(isDecided) ?? records.find(({ withdrawn }) => !withdrawn) ?? records[0];
+      // Statuses that share a second can pass for two operations until the history is read.
+      const doubles =
+        operation.recorded > 0
+          ? records.filter((other) => other !== record && !isDecided(other)).flatMap(withdrawal)
+          : [];
+      if (!isNews && (!record || record.settled) && doubles.length === 0) return [];
 
-      return candidates.map((record): Ruling => {
-        const judgement = judge({
-          ...look,
-          operation,
-          record,
-          events: own,
-          previous: operations[index - 1],
-          next: operations[index + 1],
-          horizon: lastMark(lastOfRun),
-          superseded: lastOfRun !== operations.at(-1),
-          historyFailingSince: memo.historyFailingSince ?? now,
-          silenceCheckedAt: memo.silenceCheckedAt ?? -Infinity,
-        });
-        const from = startOf(operation);
-        if (record || mayGetId) return { judgement, from, change: revise(operation, record, judgement, now) };
-        return { judgement: { ...judgement, settled: false }, from };
+      const judgement = judge({
+        ...look,
+        operation,
+        record,
+        events: ownership.own ?? [],
+        previous: operations[index - 1],
+        next: operations[index + 1],
+        horizon: lastMark(lastOfRun),
+        superseded: lastOfRun !== operations.at(-1),
+        historyFailingSince: memo.historyFailingSince ?? now,
+        silenceCheckedAt: memo.silenceCheckedAt ?? -Infinity,
       });
+      const from = startOf(operation);
+      // It may be the rest of an operation that has an id already.
+      const mayGetId = operation === run[0] && run.every((part) => recordsOf(part).length === 0);
+      if (!record && !mayGetId) return [{ judgement: { ...judgement, settled: false }, from }];
+      // Withdrawing a double removes items that this record must then fill again.
+      const change = revise(operation, record, judgement, now) ?? (doubles.length > 0 ? record : undefined);
+      return [...doubles, { judgement, from, change }];
     }),
   );
 }
@@ -180,12 +192,18 @@ export function planStack(file: StackFile, answers: Readonly<Answers>, now: numb
 
   const ownership = ownershipOf(look);
   const { own } = ownership;
-  const operations = own ? operationsOf(look, own, ownership) : [];
+  const operations = own ? operationsOf(look, own) : [];
   const strays = own && ruleOnStrays(look, operations, own);
-  const rulings = [...(own ? ruleOnOperations(look, operations, own) : []), ...(strays ? [strays] : [])];
+
   const mistaken = file.records.filter(
-    (record) => !record.withdrawn && !isFinal(record.outcome.verdict) && ownership.isParents?.(record.anchor),
+    (record) =>
+      !isDecided(record) && ownership.isParents?.(record.anchor) && !operationHolding(record.anchor, operations),
   );
+  const rulings = [
+    ...mistaken.flatMap(withdrawal),
+    ...ruleOnOperations(look, operations, ownership),
+    ...(strays ? [strays] : []),
+  ];
 
   const judgements = [ownership, ...rulings.map(({ judgement }) => judgement)];
   const any = (flag: keyof Judgement): boolean => judgements.some((judgement) => judgement[flag]);
@@ -205,7 +223,7 @@ export function planStack(file: StackFile, answers: Readonly<Answers>, now: numb
     dueAt < Infinity && file.events.length > 0 && now > lastHeard(file.events) + GIVE_UP + 3600 * SECOND;
   const unsettled = rulings.filter(({ judgement }) => !judgement.settled).map(({ from }) => from);
 
-  const changes = [...mistaken.map(withdraw), ...rulings.flatMap(({ change }) => change ?? [])];
+  const changes = rulings.flatMap(({ change }) => change ?? []);
   const before = (id: string): Outcome | undefined => file.records.find(({ outcome }) => outcome.id === id)?.outcome;
   const outcomes = changes.map(({ outcome }) => outcome);
 

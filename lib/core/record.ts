@@ -56,5 +56,10 @@ export function operationHolding(anchor: Anchor, operations: readonly Operation[
     }
   }
   // The history overrules an event that it does not contain.
-  return best ?? operations.find((operation) => anchor.at >= startOf(operation) && anchor.at <= lastMark(operation).at);
+  return (
+    best ??
+    operations.find(
+      (operation) => anchor.at >= startOfSecond(startOf(operation)) && anchor.at <= lastMark(operation).at,
+    )
+  );
 }

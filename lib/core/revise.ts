@@ -8,12 +8,13 @@ import type { OperationRecord } from './record';
 import { anchorOf, idFor } from './record';
 import { clip, withinLimits } from './size-limits';
 
-/** Equal for equal content, whatever the order of keys and whether an absent field is spelled `undefined`. */
-function canonical(value: unknown): string {
-  return JSON.stringify(value, (_key, item: unknown) =>
-    item && typeof item === 'object' && !Array.isArray(item)
-      ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1)))
-      : item,
+/** Whatever the order of keys, and whether or not an absent field is spelled `undefined`. */
+function isSame(a: unknown, b: unknown): boolean {
+  if (a === b || typeof a !== 'object' || typeof b !== 'object' || !a || !b) return a === b;
+  const [left, right] = [a as Record<string, unknown>, b as Record<string, unknown>];
+  return (
+    Object.keys(left).every((key) => isSame(left[key], right[key])) &&
+    Object.keys(right).every((key) => key in left || right[key] === undefined)
   );
 }
 
@@ -28,7 +29,7 @@ export function finish(draft: Draft, id: string, revision: number): Outcome {
 function recordedPart(operation: Operation): Operation | undefined {
   const [first, ...rest] = operation.marks
     .slice(0, operation.recorded)
-    .filter((mark, index, marks) => mark.failedHook || mark.status !== marks[index - 1]?.status)
+
     .map((mark) => ({ ...mark, reason: mark.reason && clip(mark.reason) }));
   return first && { ...operation, marks: [first, ...rest], recorded: rest.length + 1 };
 }
@@ -43,8 +44,9 @@ export function revise(
   const draft = judgement.draft ?? (record?.withdrawn ? undefined : record?.outcome);
   if (!draft) return undefined;
   const revision = record?.outcome.revision ?? 0;
-  const outcome = finish(draft, record?.outcome.id ?? idFor(operation), revision);
-  const changed = !record || record.withdrawn || canonical(outcome) !== canonical(record.outcome);
+  const outcome =
+    draft === record?.outcome ? record.outcome : finish(draft, record?.outcome.id ?? idFor(operation), revision);
+  const changed = !record || record.withdrawn || !isSame(outcome, record.outcome);
   const revised: OperationRecord = {
     anchor: record?.anchor ?? anchorOf(operation),
     outcome: changed ? { ...outcome, revision: revision + 1 } : outcome,
@@ -53,7 +55,7 @@ export function revise(
     recorded: recordedPart(operation) ?? record?.recorded,
     settled: judgement.settled ?? false,
   };
-  return changed || canonical(revised) !== canonical(record) ? revised : undefined;
+  return changed || !isSame(revised, record) ? revised : undefined;
 }
 
 export function withdraw(record: OperationRecord): OperationRecord {

@@ -30,6 +30,21 @@ function happenedDuring(operation: Operation, event: StackEvent): boolean {
   return (event.at >= start || !operation.opened) && event.at <= end;
 }
 
+/** By bisection, so that a long history is not scanned once for each of its operations. */
+function rowsNear(rows: readonly StackEvent[], operation: Operation): readonly StackEvent[] {
+  const firstAfter = (time: number): number => {
+    let [low, high] = [0, rows.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if ((rows[middle]?.at ?? Infinity) > time) high = middle;
+      else low = middle + 1;
+    }
+    return low;
+  };
+  const from = operation.opened ? firstAfter(startOfSecond(startOf(operation)) - 1) : 0;
+  return rows.slice(from, firstAfter(endOfSecond(endOf(operation) ?? Infinity)));
+}
+
 /** Undefined until every log that it needs is at hand. */
 export function stackTree(
   operation: Operation,
@@ -48,9 +63,10 @@ export function stackTree(
     const newestRow = history?.rows.at(-1)?.at ?? -Infinity;
     const isOurs = (event: StackEvent): boolean =>
       stackId !== rootId || !event.token || operation.marks.some((mark) => mark.token === event.token);
-    const rows = [...(history?.rows ?? []), ...(log ?? []).filter((event) => event.at > newestRow).sort(byTime)].filter(
-      (event) => happenedDuring(operation, event) && isOurs(event),
-    );
+    const rows = [
+      ...rowsNear(history?.rows ?? [], operation),
+      ...(log ?? []).filter((event) => event.at > newestRow).sort(byTime),
+    ].filter((event) => happenedDuring(operation, event) && isOurs(event));
 
     const resources = rows.filter(isResourceEvent);
     const children = resources.flatMap((event) => {
@@ -59,8 +75,8 @@ export function stackTree(
       visited.add(childId);
       return [grow(childId, [...path, event.resource.logicalId])];
     });
-    const exhausted =
-      history !== undefined && (stackId !== rootId || newestRow >= startOfSecond(endOf(operation) ?? 0));
+    const reachesEnd = stackId !== rootId || newestRow >= startOfSecond(endOf(operation) ?? 0);
+    const exhausted = history !== undefined && reachesEnd && !rows.some(isPushed);
     return { stackId, path, resources, statuses: rows.filter((row) => !row.resource), exhausted, children };
   };
 

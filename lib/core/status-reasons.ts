@@ -14,6 +14,12 @@ export function isCancellation({ reason }: StackEvent): boolean {
   return /^Resource \w+ cancell?ed|reason: Initiated by parent stack/i.test(reason ?? '');
 }
 
+/** A delete that finds an export in use is called off, and the stack returns to the status it had. */
+export function isRefusedDelete({ status, reason }: StackEvent): boolean {
+  const refused = /^Delete cancel|^Cannot delete export|^Export \S+ cannot be deleted/i.test(reason ?? '');
+  return refused && status.endsWith('_COMPLETE') && status !== 'DELETE_COMPLETE';
+}
+
 export function blamesHook({ reason }: StackEvent): boolean {
   return /hook\(s\) failed/i.test(reason ?? '');
 }

@@ -1,7 +1,7 @@
 // Whether a status continues the operation before it or begins another.
 import type { Mark, Operation } from './operation';
 import { lastMark } from './operation';
-import { hasOwnReason, isUserInitiated, listedFailures } from './status-reasons';
+import { hasOwnReason, isRefusedDelete, isUserInitiated, listedFailures } from './status-reasons';
 import { allowsRequestedRollback, beginsUndo, canReach, isAtRest, isUndoing, phaseOf, usualKind } from './statuses';
 
 /** A `gap` could be either, since events may be missing between the two. */
@@ -58,6 +58,9 @@ export function stepAfter(operation: Operation, next: Mark): Step {
   // A cancel takes a token of its own, and the rollback may carry it.
   if (tokens === 'different') return next.status.startsWith('UPDATE_ROLLBACK') ? 'gap' : 'new';
 
+  const deleting = operation.kind === 'delete' && last.status === 'DELETE_IN_PROGRESS';
+  if (deleting && tokens === 'same' && isAtRest(next.status)) return 'continues';
+  if (isRefusedDelete(next)) return deleting && tokens === 'none' ? 'continues' : 'gap';
   if (phaseOf(last.status) === undefined || phaseOf(next.status) === undefined) {
     return tokens === 'same' ? 'continues' : 'gap';
   }
@@ -73,6 +76,7 @@ export function beginWith(mark: Mark, previous: Operation | undefined): Operatio
   const begun = { marks: [mark], recorded: 0 } as const;
   const phase = phaseOf(mark.status);
   if (mark.status === 'DELETE_IN_PROGRESS' && hasOwnReason(mark)) return { ...begun, kind: 'create', opened: false };
+  if (isRefusedDelete(mark)) return { ...begun, kind: 'delete', opened: false };
   if (phase === 'start') return { ...begun, kind: usualKind(mark.status), opened: !isProgressNote(mark) };
 
   const possible = previous ? allowsRequestedRollback(lastMark(previous).status) : isUserInitiated(mark);

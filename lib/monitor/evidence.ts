@@ -33,9 +33,11 @@ function windowStart(since: number, records: readonly OperationRecord[]): number
   return startOfSecond(earliest([since, ...unsettled.map(startOfRecord)])) - CLOCK_SLACK;
 }
 
-function spanOf({ outcome }: OperationRecord): Span {
-  const to = outcome.endedAt === undefined ? undefined : Date.parse(outcome.endedAt);
-  return { from: Date.parse(outcome.startedAt), to, token: outcome.token };
+function spanOf({ outcome, settled }: OperationRecord): Span {
+  const from = Date.parse(outcome.startedAt);
+  // One that was given up on will never have an end, and must not hold its children for ever.
+  const to = outcome.endedAt === undefined ? (settled ? from : undefined) : Date.parse(outcome.endedAt);
+  return { from, to, token: outcome.token };
 }
 
 async function ancestryFrom(dependencies: EvidenceDependencies, parentId: string, since: number): Promise<Ancestry> {
@@ -48,14 +50,7 @@ async function ancestryFrom(dependencies: EvidenceDependencies, parentId: string
       dependencies.controls.get(stackId),
       dependencies.records.around(stackId, since),
     ]);
-    const shown = records.filter((record) => !record.withdrawn);
-    // An operation that stays `unknown` has no end on record, but it is over once the next has begun.
-    spans.push(
-      ...shown.map(spanOf).map((span, index) => ({
-        ...span,
-        to: span.to ?? (shown[index + 1] && startOfRecord(shown[index + 1] as OperationRecord)),
-      })),
-    );
+    spans.push(...records.filter((record) => !record.withdrawn).map(spanOf));
     rootId = stackId;
     if (control?.parentId) lineage.add(control.parentId);
   }

@@ -1,0 +1,75 @@
+// The combinations of faults that docs/limits.md lists as undecidable. Each rule looks at what the case did, and
+// excuses only the symptom that the page describes. Excused cases are counted and reported, never passed over.
+import type { SimulationCase } from './cases';
+import { beganWithin, type Problem } from './check';
+import { type Deliveries, statusRows } from './deliveries';
+import type { Generated, Truth } from './generate';
+import { isOwnRow, type Row } from './history-writer';
+
+interface Run {
+  input: SimulationCase;
+  generated: Generated;
+  deliveries: Deliveries;
+  problems: Problem[];
+}
+
+const second = (at: number) => Math.floor(at / 1000);
+const onTime = ({ deliveries }: Run, row: Row) => (deliveries.get(row) ?? []).some((at) => at < row.at + 2000);
+const concerns = ({ truth, said }: Problem, other: Truth) =>
+  truth === other || (said !== undefined && beganWithin(said, other));
+
+/** Runs of token-less operations on one stack, with no status on time from the first's end to the last's start. */
+function seams(run: Run): Truth[][] {
+  return run.generated.truths.flatMap((first) => {
+    const later = run.generated.truths.filter((other) => other.stack === first.stack && other.start > first.start);
+    return later.flatMap((last, index) => {
+      const between = later.slice(0, index);
+      const hidden = [statusRows(first).at(-1)!, ...between.flatMap(statusRows), statusRows(last)[0]!];
+      return !first.token && !last.token && !hidden.some((row) => onTime(run, row)) ? [[first, ...between, last]] : [];
+    });
+  });
+}
+
+const RULES: Record<string, (run: Run, problem: Problem) => boolean> = {
+  'a hidden seam shows the later rollback on the earlier operation': (run, problem) =>
+    problem.kind === 'failing' &&
+    seams(run).some((seam) => concerns(problem, seam[0]!) && seam.at(-1)!.verdict === 'failed'),
+
+  'a hidden seam and a stale read merge two operations that ended alike': (run, problem) =>
+    run.input.staleReads > 0 &&
+    problem.kind !== 'waiter' &&
+    seams(run).some((seam) => {
+      const [first, last] = [seam[0]!, seam.at(-1)!];
+      const isTrue = !problem.said || problem.said.verdict === first.verdict;
+      return first.status === last.status && isTrue && seam.some((truth) => concerns(problem, truth));
+    }),
+
+  "a token-less operation shows nothing outside a neighbour's second": (run, { kind, truth }) => {
+    if (kind !== 'missing' || !truth || truth.token) return false;
+    const others = run.generated.truths.filter((other) => other !== truth);
+    const heard = truth.rows.filter((row) => run.deliveries.get(row)?.length);
+    const isShadowed = (row: Row) =>
+      others.some((other) => second(row.at) >= second(other.start) && second(row.at) <= second(other.end) + 1);
+    return heard.every(
+      (row) => isShadowed(row) && (truth.stack.parent || row.StackId !== truth.stack.id || !isOwnRow(row)),
+    );
+  },
+
+  "a lagging history makes a nested stack's operation look direct": (run, { kind, said }) => {
+    if (kind !== 'verdict' || !said || run.input.staleReads === 0) return false;
+    const parents = run.generated.truths.filter(
+      (truth) => truth.stack.id !== said.stackId && truth.rows.some((row) => row.StackId === said.stackId),
+    );
+    const endsSo = (row: Row) =>
+      row.StackId === said.stackId &&
+      row.ResourceStatus === said.status &&
+      second(row.at) === second(Date.parse(said.endedAt!));
+    return parents.some((truth) => truth.rows.some(endsSo) && !onTime(run, truth.rows[0]!));
+  },
+};
+
+/** The rules that explain all of a run's problems, or undefined if any problem is a real failure. */
+export function undecidable(run: Run): string[] | undefined {
+  const names = run.problems.map((problem) => Object.keys(RULES).find((name) => RULES[name]!(run, problem)));
+  return names.every((name) => name !== undefined) ? [...new Set(names)] : undefined;
+}
