@@ -85,7 +85,7 @@ async function play(rig: Rig, { title, stackName, operation, step, trouble }: Sc
   const { cloudFormation, clock, slack } = rig;
   // A stack to update was created before the monitor was installed.
   const stack = scenario(stackName, { startAt: clock.now() - (operation === 'update' ? 7_200_000 : 0) });
-  if (operation === 'update') stack.create({ duration: 60_000 });
+  if (operation === 'update') stack.create({ resources: [{ id: 'Indexer', type: 'AWS::ECS::Service' }] });
   const after = operation === 'update' ? clock.now() - stack.endsAt : 0;
   cloudFormation.play(stack[operation]({ ...step, token, after }));
 

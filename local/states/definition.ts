@@ -11,6 +11,10 @@ export interface Definition {
   readonly States: Readonly<Record<string, State>>;
 }
 
+export interface TaskInput {
+  readonly parameters: unknown;
+}
+
 const COMMON = ['Type', 'Comment', 'QueryLanguage', 'InputPath', 'OutputPath', 'Next', 'End'];
 const FIELDS: Readonly<Record<string, readonly string[]>> = {
   Task: [
@@ -49,12 +53,24 @@ export function runnableDefinition(text: string): Definition {
     const fields = FIELDS[state.Type];
     if (!fields) throw new NotModelled(`${state.Type} states`);
     refuseFields(state, [...COMMON, ...fields], `a ${state.Type} state`);
-    // The library's default is a minute.
-    if (state.Type === 'Task' && !state.TimeoutSeconds && !state.TimeoutSecondsPath) {
-      Object.assign(state, { TimeoutSeconds: ONE_YEAR_SECONDS });
-    }
+    if (state.Type === 'Task') Object.assign(state, taskFields(state));
   }
   return definition;
+}
+
+/**
+ * The library looks for a task's timeout in its parameters, where AWS looks in the state's input, and its default is a
+ * minute. So every task gets a `TaskInput`, which carries the timeout beside the real parameters.
+ */
+function taskFields({ Parameters, TimeoutSeconds = ONE_YEAR_SECONDS, TimeoutSecondsPath }: State): object {
+  return {
+    Parameters: {
+      ...(Parameters ? { parameters: Parameters } : { 'parameters.$': '$' }),
+      ...(TimeoutSecondsPath ? { 'timeout.$': TimeoutSecondsPath } : { timeout: TimeoutSeconds }),
+    },
+    TimeoutSeconds: undefined,
+    TimeoutSecondsPath: '$.timeout',
+  };
 }
 
 function refuseFields(part: object, known: readonly string[], where: string): void {

@@ -3,7 +3,7 @@ import { MAX_PAYLOAD_BYTES } from '../aws/wire';
 import type { Cloud } from '../cloud';
 import { intoRealm } from '../sandbox/realm';
 import { SandboxTime } from '../sandbox/sandbox-time';
-import type { Definition } from './definition';
+import type { Definition, TaskInput } from './definition';
 import type { Integration } from './integrations';
 import { interpreterFor } from './interpreter';
 
@@ -21,6 +21,8 @@ export type TaskTokens = Map<string, ((output: unknown) => void) | undefined>;
 
 type Run = ReturnType<ReturnType<typeof interpreterFor>['run']>;
 
+/** Errors that no outage explains. */
+const DEFINITION_FAULT = /^States\.(?!Timeout)/;
 const MAX_HISTORY_EVENTS = 25_000;
 /** TaskScheduled, TaskStarted and the task's end. */
 const EVENTS_PER_ATTEMPT = 3;
@@ -50,7 +52,10 @@ export class Execution {
 
   run({ definition, integrations }: Machine): void {
     this.time = new SandboxTime(this.cloud.clock, this.cloud.random);
-    const handlers = [...integrations].map(([state, task]) => [state, (input: unknown) => this.attempt(task, input)]);
+    const handlers = [...integrations].map(([state, task]) => [
+      state,
+      (input: TaskInput) => this.attempt(task, input.parameters),
+    ]);
     const Task = Object.defineProperty({}, 'Token', { enumerable: true, get: () => this.nextToken });
     const { result, eventLogs } = interpreterFor(definition, this.time).run(intoRealm(JSON.parse(this.input)), {
       context: { Task, Execution: { Id: this.arn, Name: this.name } },
@@ -70,6 +75,7 @@ export class Execution {
     for (const token of this.attempts.splice(0)) this.expire(token);
     // The start and the end are billed as transitions too.
     this.countTransitions(2);
+    if (error && DEFINITION_FAULT.test(error)) this.cloud.recorder.violations.push(`waiter: ${error}`);
     if (status !== 'SUCCEEDED') this.cloud.stirSchedules();
   }
 
