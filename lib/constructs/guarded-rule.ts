@@ -1,6 +1,6 @@
 import { Stack } from 'aws-cdk-lib';
 import { Metric, Stats } from 'aws-cdk-lib/aws-cloudwatch';
-import { type EventPattern, type IEventBus, Rule } from 'aws-cdk-lib/aws-events';
+import { EventBus, type EventPattern, type IEventBus, Rule } from 'aws-cdk-lib/aws-events';
 import { type IRole, PolicyStatement, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
 import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import type { Construct } from 'constructs';
@@ -13,7 +13,7 @@ export interface GuardedRuleProps {
   readonly label: string;
   readonly description: string;
   /** @default the account's default bus */
-  readonly bus?: { readonly resource: IEventBus; readonly name: string };
+  readonly monitorBus?: IEventBus;
   readonly eventPattern: EventPattern;
   /** A queue, or a bus in another region with the role that may write to it. */
   readonly target: { readonly queue: IQueue } | { readonly arn: string; readonly role: IRole };
@@ -26,16 +26,19 @@ export interface GuardedRuleProps {
  */
 export class GuardedRule extends Rule {
   constructor(scope: Construct, id: string, props: GuardedRuleProps) {
-    const { label, description, bus, eventPattern, target, deadLetterQueue } = props;
-    const ruleName = `${props.monitorName}-${label}`;
-    super(scope, id, { ruleName, description, eventBus: bus?.resource, eventPattern });
+    const { monitorName, label, description, monitorBus, eventPattern, target, deadLetterQueue } = props;
+    const ruleName = `${monitorName}-${label}`;
+    // The bus is named like the monitor. By name, since moto, which checks the routing, cannot follow a Ref to a bus.
+    const eventBus = monitorBus && EventBus.fromEventBusName(scope, `${id}Bus`, monitorName);
+    super(scope, id, { ruleName, description, eventBus, eventPattern });
+    if (monitorBus) this.node.addDependency(monitorBus);
 
     // CDK's own targets put a reference to the rule in the queue's policy, so the rule is live before the policy exists,
     // and EventBridge does not retry what is refused meanwhile. An ARN made from the name reverses that order.
     const ruleArn = Stack.of(this).formatArn({
       service: 'events',
       resource: 'rule',
-      resourceName: bus ? `${bus.name}/${ruleName}` : ruleName,
+      resourceName: monitorBus ? `${monitorName}/${ruleName}` : ruleName,
     });
     this.allowDelivery(deadLetterQueue, ruleArn);
     if ('queue' in target) this.allowDelivery(target.queue, ruleArn);
@@ -49,7 +52,7 @@ export class GuardedRule extends Rule {
       metric: new Metric({
         namespace: 'AWS/Events',
         metricName: 'InvocationsFailedToBeSentToDlq',
-        dimensionsMap: { ...(bus && { EventBusName: bus.name }), RuleName: ruleName },
+        dimensionsMap: { ...(monitorBus && { EventBusName: monitorName }), RuleName: ruleName },
         statistic: Stats.SUM,
       }),
     });

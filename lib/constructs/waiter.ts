@@ -36,7 +36,7 @@ export class Waiter extends Construct {
       description: "decides a stack's outcomes from its events and a guarded read",
       timeout: Duration.seconds(120),
       memorySize: 512,
-      environment: { [ENV.eventBusName]: shared.bus.eventBusName },
+      environment: { [ENV.eventBusName]: shared.name },
     });
     shared.table.grantItems(reconciler, 'GetItem', 'Query', 'PutItem', 'UpdateItem', 'DeleteItem');
     reconciler.allow(['events:PutEvents'], [shared.bus.eventBusArn]);

@@ -76,7 +76,7 @@ export class WorkQueue extends Construct {
       ...route,
       monitorName: name,
       alarms,
-      bus: from === 'monitor bus' ? { resource: bus, name } : undefined,
+      monitorBus: from === 'monitor bus' ? bus : undefined,
       target: { queue: this.queue },
       deadLetterQueue: this.deadLetterQueue,
     });

@@ -38,13 +38,21 @@ export function consumerMonitor(
 
 export interface Resource {
   readonly id: string;
-  readonly Properties: Record<string, any>;
+  readonly Properties: ReturnType<Template['toJSON']>;
   readonly DependsOn?: string[];
   readonly DeletionPolicy?: string;
 }
 
+const templates = new WeakMap<Stack, Template>();
+
+export function templateOf(stack: Stack): Template {
+  const template = templates.get(stack) ?? Template.fromStack(stack);
+  templates.set(stack, template);
+  return template;
+}
+
 export function resourcesOf(stack: Stack, type: string, idPrefix = ''): Resource[] {
-  return Object.entries(Template.fromStack(stack).findResources(`AWS::${type}`))
+  return Object.entries(templateOf(stack).findResources(`AWS::${type}`))
     .filter(([id]) => id.startsWith(idPrefix))
     .map(([id, resource]) => ({ id, ...resource }) as Resource);
 }

@@ -2,7 +2,6 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import validateDefinition from 'asl-validator';
 import type { Stack } from 'aws-cdk-lib';
-import { Template } from 'aws-cdk-lib/assertions';
 import { AwsSolutionsChecks } from 'cdk-nag';
 import {
   ACCOUNT,
@@ -13,6 +12,7 @@ import {
   type Resource,
   resourcesOf,
   statementsOf,
+  templateOf,
 } from './synthesize';
 
 const plain = appStack();
@@ -118,6 +118,12 @@ describe.each(fullStacks)('%s loses nothing silently', (_name, stack) => {
           }),
         );
       }
+    }
+  });
+
+  test("a rule on the monitor's bus is created after the bus", () => {
+    for (const { Properties, DependsOn = [] } of eventRules(stack)) {
+      expect(DependsOn.some((id) => id.startsWith('MonitorBus'))).toBe(Properties.EventBusName === 'deploys');
     }
   });
 
@@ -247,7 +253,8 @@ describe('least privilege', () => {
     ['no settings', plain],
     ['every setting', full],
   ])("cdk-nag's AWS Solutions pack finds nothing with %s", (_name, stack) => {
-    Template.fromStack(stack);
+    // The rules look at policies, which are complete only after a synth.
+    templateOf(stack);
     expect(new AwsSolutionsChecks().validateScope(stack.node.root).violations).toEqual([]);
   });
 });

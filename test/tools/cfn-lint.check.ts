@@ -3,12 +3,12 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Stack } from 'aws-cdk-lib';
-import { Template } from 'aws-cdk-lib/assertions';
-import { appStack, consumerMonitor, EVERY_SETTING, HOME } from '../constructs/synthesize';
+import { appStack, consumerMonitor, EVERY_SETTING, HOME, templateOf } from '../constructs/synthesize';
 
 const folder = mkdtempSync(join(tmpdir(), 'cfn-lint-'));
 afterAll(() => rmSync(folder, { recursive: true }));
 
+// A Template writes itself as JSON.
 function findings(template: object, region = HOME.region): string[] {
   const file = join(folder, 'template.json');
   writeFileSync(file, JSON.stringify(template));
@@ -20,8 +20,6 @@ function findings(template: object, region = HOME.region): string[] {
     (found: { Rule: { Id: string }; Message: string }) => `${found.Rule.Id} ${found.Message}`,
   );
 }
-
-const templateOf = (stack: Stack): ReturnType<Template['toJSON']> => Template.fromStack(stack).toJSON();
 
 test('cfn-lint finds nothing with no settings, in our app or in another', () => {
   expect(findings(templateOf(appStack()))).toEqual([]);
