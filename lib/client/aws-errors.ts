@@ -8,8 +8,9 @@ interface SdkError {
   readonly $metadata?: { readonly httpStatusCode?: number };
 }
 
-const NETWORK_CODES =
-  /^(ECONN(RESET|REFUSED|ABORTED)|EPIPE|ETIMEDOUT|EHOST(UNREACH|DOWN)|ENET(UNREACH|DOWN)|ENOTFOUND|EAI_AGAIN|EADDRNOTAVAIL)$/;
+const NETWORK_FAULT =
+  /\b(ECONN(RESET|REFUSED|ABORTED)|EPIPE|ETIMEDOUT|EHOST(UNREACH|DOWN)|ENET(UNREACH|DOWN)|ENOTFOUND|EAI_AGAIN|EADDRNOTAVAIL)\b/;
+const WRAPPED_FAULT = /TimeoutError|AggregateError|socket|aborted/;
 const TRANSIENT_NAMES = /Throttl|^(ProvisionedThroughputExceeded|RequestLimitExceeded|RequestTimeout|TimeoutError)/;
 const INVALID_CREDENTIALS =
   /^(UnrecognizedClient|InvalidClientTokenId|InvalidSignature|SignatureDoesNotMatch|IncompleteSignature)/;
@@ -27,7 +28,9 @@ export function isTransient(error: unknown): boolean {
   const { name = '', message = '', code = '', cause, $metadata } = fieldsOf(error);
   const status = $metadata?.httpStatusCode ?? 0;
   return (
-    NETWORK_CODES.test(code) ||
+    NETWORK_FAULT.test(code) ||
+    // Inside jest, Node's errors are of another realm, and the SDK keeps only their text.
+    (message.startsWith('AWS SDK error wrapper') && (NETWORK_FAULT.test(message) || WRAPPED_FAULT.test(message))) ||
     TRANSIENT_NAMES.test(name) ||
     status === 429 ||
     status >= 500 ||
