@@ -1,0 +1,95 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { LiveRig } from './live-rig';
+import type { RunningCli } from './run-cli';
+
+// AWS's clock is seven minutes ahead of the runner's in every test here.
+const live = new LiveRig(7 * 60_000, { context: { exclude: ['sandbox-*'] } });
+const folder = mkdtempSync(join(tmpdir(), 'cfn-verdict-run-'));
+afterAll(() => rmSync(folder, { recursive: true }));
+
+/** Starts `run` on a tool that goes on until the test gives it an exit code. */
+async function startTool(stack: string, flags = ''): Promise<{ cli: RunningCli; exit(code: number): void }> {
+  const file = join(folder, stack);
+  const tool = 'echo tool is running; until [ -s "$0" ]; do sleep 0.05; done; exit "$(cat "$0")"';
+  const cli = live.start(['run', stack, ...flags.split(' ').filter(Boolean), '--', 'sh', '-c', tool, file]);
+  await cli.waitFor('tool is running');
+  return { cli, exit: (code) => writeFileSync(file, String(code)) };
+}
+
+test.concurrent('outlasts a tool that returns during cleanup, and passes over the deploy just before', async () => {
+  const stack = live.stack('arc', (life) => life.create({ resources: ['Old', 'Fn'] }).update({ removes: ['Old'] }));
+  stack.play('CREATE_COMPLETE');
+  const { cli, exit } = await startTool('arc', '--json');
+  stack.play('UPDATE_COMPLETE_CLEANUP_IN_PROGRESS');
+  exit(0);
+  await cli.waitFor('arc: UPDATE_COMPLETE_CLEANUP_IN_PROGRESS');
+  expect(cli.isRunning()).toBe(true);
+
+  stack.play();
+  const result = await cli.done;
+  expect(result.code).toBe(0);
+  expect(result.json()).toMatchObject({ operation: 'update', status: 'UPDATE_COMPLETE' });
+});
+
+test.concurrent('exits 1 when the tool fails, and says that the deploy succeeded', async () => {
+  const { cli, exit } = await startTool('gave-up');
+  live.stack('gave-up', (life) => life.create()).play();
+  exit(7);
+  const { code, stderr } = await cli.done;
+  expect(code).toBe(1);
+  expect(stderr).toContain('The command exited with code 7, but the create succeeded (CREATE_COMPLETE)');
+});
+
+test.concurrent('--verdict-only lets the verdict decide', async () => {
+  const { cli, exit } = await startTool('verdict', '--verdict-only');
+  live.stack('verdict', (life) => life.create()).play();
+  exit(7);
+  expect((await cli.done).code).toBe(0);
+});
+
+test.concurrent('exits 1 when the tool succeeds and the deploy does not', async () => {
+  const { cli, exit } = await startTool('hasty');
+  live.stack('hasty', (life) => life.create({ resources: [{ id: 'Fn', fails: 'No such role' }] })).play();
+  exit(0);
+  const { code, stdout } = await cli.done;
+  expect(code).toBe(1);
+  expect(stdout).toContain('No such role');
+});
+
+test.concurrent('exits 5 when two deploys started while the tool ran', async () => {
+  const { cli, exit } = await startTool('raced');
+  const stack = live.stack('raced', (life) => life.create({ token: 'theirs' }).update());
+  await stack.reach('CREATE_COMPLETE');
+  await live.passSeconds(1);
+  stack.play('UPDATE_IN_PROGRESS');
+  exit(0);
+  const { code, stderr } = await cli.done;
+  expect(code).toBe(5);
+  expect(stderr).toContain('2 deploys of raced');
+});
+
+test.concurrent.each([
+  ['true', '', 4, { error: { code: 'not-found' } }],
+  ['true', '--allow-no-changes', 0, { verdict: 'no_changes', account: '111122223333' }],
+  ['false', '--allow-no-changes', 1, { error: { message: expect.stringMatching(/exited with code 1\. No deploy/) } }],
+  ['no-such-tool', '', 2, { error: { message: expect.stringContaining('Cannot run "no-such-tool": not found') } }],
+])('when `%s` starts nothing, with flags "%s", exits %d', async (tool, flags, code, json) => {
+  const result = await live.run(`run idle --start-timeout 0 --json ${flags} -- ${tool}`);
+  expect(result.code).toBe(code);
+  expect(result.json()).toMatchObject(json);
+});
+
+test.concurrent('does not run the tool for a stack that is not watched', async () => {
+  const { code, stdout } = await live.run('run sandbox-1 -- echo deployed');
+  expect([code, stdout]).toEqual([5, '']);
+});
+
+test.concurrent('ends the tool when it is ended itself, and says how to attach', async () => {
+  const { cli } = await startTool('cancelled');
+  cli.kill('SIGTERM');
+  const { code, stderr } = await cli.done;
+  expect(code).toBe(143);
+  expect(stderr).toMatch(/cfn-verdict wait cancelled --since \S+Z --region us-east-1\n$/);
+});

@@ -1,0 +1,184 @@
+import {
+  checkMonitor,
+  findOutcome,
+  getOutcome,
+  listDeploys,
+  readEvents,
+  waitForDeploy,
+  waitForOutputs,
+} from '../../lib/client';
+import { EventLog } from '../../lib/client/events';
+import { paced, pollInterval } from '../../lib/client/pace';
+import { MONITOR_KEY } from '../../lib/store/keys';
+import { anOutcome, outcomeItems } from './outcome-items';
+import { VirtualRig } from './virtual-rig';
+
+const aws = new VirtualRig();
+const now = (): number => aws.rig.clock.now();
+
+async function withMonitorItem(change: (item: object) => object, check: () => Promise<void>): Promise<void> {
+  const item = (await aws.rig.items()).find(({ pk }) => pk === MONITOR_KEY.pk)!;
+  await aws.rig.putItems([change(item)]);
+  await check().finally(() => aws.rig.putItems([item]));
+}
+
+describe('waiting', () => {
+  test('by token works before the monitor has described itself', async () => {
+    const life = aws.play('newborn', (stack) => stack.create({ token: 't1', duration: 1000 }));
+    await aws.advanceTo(life.endsAt + 1000);
+    await withMonitorItem(
+      () => MONITOR_KEY,
+      async () => {
+        expect(await waitForDeploy(aws.monitor, 'newborn', { token: 't1' })).toMatchObject({ verdict: 'succeeded' });
+        const foreign = life.stackId.replace('111122223333', '444455556666');
+        await expect(waitForDeploy(aws.monitor, foreign, { token: 't1' })).rejects.toMatchObject({
+          code: 'wrong-account',
+        });
+      },
+    );
+  });
+
+  test("rejects with the signal's reason", async () => {
+    const controller = new AbortController();
+    aws.rig.clock.after(500, () => controller.abort('enough'));
+    await expect(waitForDeploy(aws.monitor, 'api', { token: 't1', signal: controller.signal })).rejects.toBe('enough');
+  });
+
+  test('outlasts half a minute without a network', async () => {
+    const life = aws.play('outage', (stack) => stack.create({ token: 't1', duration: 5000 }));
+    const start = now();
+    aws.failClientCalls(() => (now() > start + 500 && now() < start + 30_000 ? { error: 'network' } : undefined));
+    expect(await waitForDeploy(aws.monitor, life.stackId, { token: 't1' })).toMatchObject({ verdict: 'succeeded' });
+  });
+
+  test('does not say "none started" when it could not look', async () => {
+    const start = now();
+    aws.failClientCalls(() => (now() > start ? { error: 'network' } : undefined));
+    const wait = waitForDeploy(aws.monitor, 'api', { token: 't1', timeoutMs: 3000, startTimeoutMs: 1000 });
+    await expect(wait).rejects.toMatchObject({ code: 'unreachable', exitCode: 5 });
+  });
+
+  test('gives up on a table that never answers', async () => {
+    aws.failClientCalls(() => ({ error: 'network' }));
+    await expect(waitForDeploy(aws.monitor, 'api')).rejects.toMatchObject({
+      code: 'unreachable',
+      message: expect.stringContaining('Cannot reach table cfn-verdict in us-east-1'),
+    });
+  });
+
+  test.each([{ token: '' }, { timeoutMs: Number.NaN }, { since: new Date('soon') }, { operations: [] }])(
+    'refuses %p',
+    async (options) => {
+      await expect(waitForDeploy(aws.monitor, 'api', options)).rejects.toMatchObject({ code: 'usage' });
+    },
+  );
+
+  test('for outputs ends when they stay pending', async () => {
+    const pending = { stackName: 'pending', outputsState: 'pending' } as const;
+    await aws.rig.putItems(outcomeItems(pending));
+    const wait = waitForOutputs(aws.monitor, anOutcome(pending), { timeoutMs: 1000 });
+    await expect(wait).rejects.toMatchObject({ exitCode: 6, outcome: { verdict: 'succeeded' } });
+  });
+
+  test('slows down when it is long, and shares its reads with other waits', async () => {
+    const among = (waits: number): Promise<number> =>
+      paced(async () => (waits > 1 ? among(waits - 1) : pollInterval(0)));
+    expect(await among(1)).toBe(175);
+    expect((40 * 1000) / (await among(40))).toBeCloseTo(60);
+    expect([pollInterval(20 * 60_000), pollInterval(61 * 60_000)]).toEqual([500, 1000]);
+  });
+});
+
+describe('queries', () => {
+  test("leave out an outcome that has expired by AWS's clock, and only then", async () => {
+    const expiresAt = now() / 1000 + 2;
+    await aws.rig.putItems(outcomeItems({ stackName: 'old' }).map((item) => ({ ...item, expiresAt })));
+    expect(await findOutcome(aws.monitor, 'old')).toBeDefined();
+    await aws.rig.advance(2000);
+    expect(await findOutcome(aws.monitor, 'old')).toBeUndefined();
+    expect(await listDeploys(aws.monitor, { stack: 'old' })).toEqual([]);
+  });
+
+  test('page past many successes to find a failure', async () => {
+    const deploy = (minute: number): object[] =>
+      outcomeItems({
+        stackName: 'many',
+        startedAt: new Date(Date.UTC(2025, 0, 1, 0, minute)).toISOString(),
+        verdict: minute === 0 ? 'failed' : 'succeeded',
+      }).slice(1);
+    await aws.rig.putItems(Array.from({ length: 110 }, (_, minute) => deploy(minute)).flat());
+    expect(await listDeploys(aws.monitor, { stack: 'many', failed: true })).toMatchObject([{ verdict: 'failed' }]);
+    expect(await listDeploys(aws.monitor, { stack: 'many', limit: 105 })).toHaveLength(105);
+  });
+
+  test('refuse an outcome of a newer schema', async () => {
+    await aws.rig.putItems(outcomeItems({ stackName: 'future', schemaVersion: 2 as 1 }));
+    await expect(getOutcome(aws.monitor, 'future')).rejects.toThrow('Upgrade cfn-verdict');
+  });
+});
+
+describe('the event log', () => {
+  const resources = ['Queue', { id: 'Db', resources: [{ id: 'Inner', resources: ['Table'] }] }];
+
+  test("has one operation's events, down through its nested stacks", async () => {
+    const life = aws.play('nested', (stack) =>
+      stack.create({ token: 't1', resources }).update({ token: 't2', after: 0 }),
+    );
+    await aws.advanceTo(life.endsAt + 5000);
+    const events = await readEvents(aws.monitor, await getOutcome(aws.monitor, 'nested', { token: 't1' }));
+    expect(events.filter(({ token }) => token === 't2')).toEqual([]);
+    expect(events.map(({ at }) => at)).toEqual(events.map(({ at }) => at).sort());
+    expect(events).toContainEqual(
+      expect.objectContaining({
+        path: ['Db', 'Inner'],
+        status: 'CREATE_COMPLETE',
+        resource: expect.objectContaining({ logicalId: 'Table' }),
+      }),
+    );
+  });
+
+  test('read bit by bit, gives each event once, late ones included', async () => {
+    aws.delay('CREATE_IN_PROGRESS', 3000);
+    const life = aws.play('growing', (stack) => stack.create({ token: 't1', resources, duration: 40_000 }));
+    await aws.rig.advance(4000);
+    const log = new EventLog(aws.monitor, await getOutcome(aws.monitor, 'growing'));
+    const pieces = [];
+    while (now() < life.endsAt + 5000) {
+      await aws.rig.advance(2000);
+      pieces.push(...(await log.next()));
+    }
+    const whole = await readEvents(aws.monitor, await getOutcome(aws.monitor, 'growing'));
+    expect(pieces).toHaveLength(whole.length);
+    expect(pieces).toEqual(expect.arrayContaining(whole));
+  });
+});
+
+describe('checkMonitor', () => {
+  const failures = async (monitor = aws.monitor): Promise<object[]> =>
+    (await checkMonitor(monitor)).checks.filter(({ ok }) => !ok);
+
+  test('finds parked messages and a sweep that has stopped', async () => {
+    const sweptAt = new Date(now() - 600_000).toISOString();
+    await withMonitorItem(
+      (item) => ({ ...item, sweptAt, parked: { ingest: 2, slack: 0 } }),
+      async () => {
+        expect(await failures()).toMatchObject([
+          { name: 'running', message: expect.stringMatching(/10 min ago: check that/) },
+          { name: 'parked', message: expect.stringMatching(/: 2 in the ingest dead-letter queue\. .*redrive/) },
+        ]);
+      },
+    );
+  });
+
+  test('finds a role that may get items but not query', async () => {
+    const monitor = await aws.connect({ access: { allow: ['dynamodb:GetItem'] } });
+    expect(await failures(monitor)).toMatchObject([
+      { name: 'access', message: expect.stringContaining('dynamodb:Query') },
+    ]);
+  });
+
+  test('names the account that has no monitor', async () => {
+    const health = await checkMonitor(await aws.connect({ account: '999988887777' }));
+    expect(health).toMatchObject({ ok: false, account: '999988887777', checks: [{ name: 'monitor', ok: false }] });
+  });
+});
