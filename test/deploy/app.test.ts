@@ -1,0 +1,124 @@
+import picomatch from 'picomatch';
+import { checkCdkArguments } from '../../lib/cli/deploy/cdk-arguments';
+import { selectStacks } from '../../lib/cli/deploy/select-stacks';
+import { exactPattern, readAssembly } from '../../lib/client/deploy/assembly';
+import { runInOrder } from '../../lib/client/deploy/in-order';
+import { setbackKind } from '../../lib/client/deploy/setback';
+import { Project } from './project';
+import { template } from './templates';
+
+const project = new Project();
+afterAll(() => project.remove());
+
+const body = template('v1');
+const app = project.assembly(
+  'cdk.out',
+  {
+    Network: { template: body },
+    Db: { template: body, needs: ['Network'] },
+    Odd: { template: body, needs: ['Db'], displayName: 'Odd (v2)*' },
+  },
+  ['assembly-Prod'],
+);
+project.assembly('cdk.out/assembly-Prod', {
+  ProdApi1: {
+    template: body,
+    displayName: 'Prod/Api',
+    environment: 'aws://444455556666/eu-west-1',
+    properties: {
+      stackName: 'Prod-Api',
+      assumeRoleArn: 'arn:aws:iam::444455556666:role/deploy',
+      assumeRoleExternalId: 'x',
+    },
+  },
+});
+
+describe('an assembly', () => {
+  test("gives a Stage's stack with its environment and role, and dependencies through other stacks", () => {
+    expect(readAssembly(app)).toMatchObject([
+      { id: 'Network', account: undefined, region: undefined, needs: [] },
+      { id: 'Db', needs: ['Network'] },
+      { id: 'Odd (v2)*', stackName: 'Odd', needs: ['Db', 'Network'] },
+      {
+        id: 'Prod/Api',
+        stackName: 'Prod-Api',
+        account: '444455556666',
+        region: 'eu-west-1',
+        deployRole: { externalId: 'x' },
+      },
+    ]);
+  });
+
+  test('with a cycle is refused', () => {
+    const looped = project.assembly('loop', {
+      A: { template: body, needs: ['B'] },
+      B: { template: body, needs: ['A'] },
+    });
+    expect(() => readAssembly(looped)).toThrow('A depends on itself');
+  });
+
+  test('names a stack to CDK by a glob that matches no other', () => {
+    const matches = picomatch(exactPattern(readAssembly(app)[2]!));
+    expect(['Odd (v2)*', 'Odd (v2)x', 'Odd v2'].filter((id) => matches(id))).toEqual(['Odd (v2)*']);
+  });
+
+  test.each([
+    [[], true, ['Network', 'Db', 'Odd (v2)*', 'Prod/Api']],
+    [['Db'], true, ['Network', 'Db']],
+    [['Db'], false, ['Db']],
+    [['Prod/*'], true, ['Prod/Api']],
+    [['Prod-Api'], true, ['Prod/Api']],
+    [['!Prod/*', '!Odd*'], true, ['Network', 'Db']],
+  ])('selects %j, with dependencies: %s', (patterns, withDependencies, ids) => {
+    expect(selectStacks(app, patterns, withDependencies).map(({ id }) => id)).toEqual(ids);
+  });
+
+  test.each(['db', '', '!Typo'])('refuses the pattern %j, which matches nothing, and lists the stacks', (pattern) => {
+    expect(() => selectStacks(app, ['Db', pattern], true)).toThrow(/No stack matches .* Choose from: Network, Db/);
+  });
+});
+
+test('steps run up to the limit, and a failure skips all that comes after it', async () => {
+  const running = { now: 0, most: 0 };
+  const step = (id: string, ...after: string[]) => ({
+    id,
+    after,
+    skip: (blockedBy: string) => `${id} skipped for ${blockedBy}`,
+    run: async () => {
+      running.most = Math.max(running.most, ++running.now);
+      await new Promise(setImmediate);
+      running.now -= 1;
+      return id;
+    },
+  });
+  const steps = [step('c', 'b'), step('b', 'bad'), step('bad'), step('y', 'x', 'unselected'), step('x'), step('z')];
+  const results = await runInOrder(steps, 2, (result) => result !== 'bad');
+  expect(results.toSorted()).toEqual(['b skipped for bad', 'bad', 'c skipped for bad', 'x', 'y', 'z']);
+  expect(results.indexOf('x')).toBeLessThan(results.indexOf('y'));
+  expect(running.most).toBe(2);
+});
+
+describe('flags for CDK', () => {
+  test.each(['--no-rollback', '--method=direct', '--hotswap', '--changeSetName', '-O', '--all', 'MyStack'])(
+    'refuse %s',
+    (flag) => {
+      expect(() => checkCdkArguments([flag])).toThrow(expect.objectContaining({ exitCode: 2 }));
+    },
+  );
+
+  test('let the rest through', () => {
+    expect(() =>
+      checkCdkArguments(['--require-approval', 'never', '-r', 'arn', '--express', '--rollback']),
+    ).not.toThrow();
+  });
+});
+
+test.each([
+  ['Stack:arn:aws:cloudformation:x is in UPDATE_COMPLETE_CLEANUP_IN_PROGRESS state and can not be\n updated.', 'busy'],
+  ['Stack [api] already exists and cannot be created again with the changeSet [x].', 'passing'],
+  ['Throttling: Rate exceeded', 'passing'],
+  ['Stack:arn:aws:cloudformation:x is in ROLLBACK_COMPLETE state and can not be updated.', undefined],
+  ['Template format error: bucket does not exist', undefined],
+])('a tool that says %j has met a setback of kind %s', (text, kind) => {
+  expect(setbackKind(text)).toBe(kind);
+});

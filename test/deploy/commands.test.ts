@@ -1,0 +1,170 @@
+// The built CLI, as a process, against the rig in real time.
+import { join } from 'node:path';
+import { type Rig, startRig } from '../../local/rig';
+import { type CliResult, runCli, startCli } from '../cli/run-cli';
+import { Project } from './project';
+import { template } from './templates';
+
+const TOOL = join(__dirname, 'fake-tool.cjs');
+const project = new Project();
+let rig: Rig;
+
+beforeAll(async () => {
+  rig = await startRig({ clock: 'real' });
+  rig.cloudFormation.durations = () => 300;
+  project.write('node_modules/aws-cdk/package.json', {});
+  project.write('node_modules/aws-cdk/bin/cdk', `require(${JSON.stringify(TOOL)});`);
+});
+afterAll(async () => {
+  project.remove();
+  await rig.stop();
+});
+
+const where = () => ({ endpoint: rig.url, cwd: project.path });
+const cli = (...args: string[]): Promise<CliResult> => runCli(args, where());
+const sam = (stack: string, body: object): string[] => [
+  '--',
+  process.execPath,
+  TOOL,
+  'sam',
+  stack,
+  project.write(`${stack}.json`, body),
+];
+const statusOf = (stack: string): string | undefined => rig.cloudFormation.stack(stack)?.status;
+const verdicts = (result: CliResult): object =>
+  Object.fromEntries(result.json().map((each: any) => [each.stackName, each.verdict]));
+
+describe('execute', () => {
+  test('runs the change set that the command printed, not the newest; then finds no changes', async () => {
+    const rival = ['--and-a-rival', project.write('rival.json', template('rival'))];
+    const first = await cli('execute', 'api', '--json', '--outputs', ...sam('api', template('v1')), ...rival);
+    expect(first.json()).toMatchObject({ verdict: 'succeeded', outputs: { Version: 'v1' } });
+
+    const second = await cli('execute', 'api', '--outputs-file', 'out/api.json', ...sam('api', template('v1')));
+    expect([first.code, second.code]).toEqual([0, 0]);
+    expect(second.stdout).toContain('api (111122223333, us-east-1): no changes');
+    expect(JSON.parse(project.read('out/api.json'))).toEqual({ api: { Version: 'v1' } });
+  });
+
+  test('after an interruption, says how to attach, and a rerun does', async () => {
+    const job = startCli(['execute', 'long', ...sam('long', template('v1', {}, 2500))], where());
+    await job.waitFor('Waiting for long');
+    job.kill('SIGINT');
+    const { code, stderr } = await job.done;
+    expect([code, stderr]).toEqual([130, expect.stringMatching(/cfn-verdict wait arn:\S+ --token cfn-verdict-/)]);
+
+    const [execution] = rig.cloudFormation.callsTo('ExecuteChangeSet', { stack: 'long' });
+    const rerun = await cli('execute', 'long', '--change-set', execution!.params.ChangeSetName!, '--json');
+    expect([rerun.code, rerun.json().token]).toEqual([0, execution!.params.ClientRequestToken]);
+  });
+
+  test('runs nothing when the monitor is missing', async () => {
+    const { code, stderr } = await cli(
+      'execute',
+      'unwatched',
+      '--table',
+      'no-such-table',
+      ...sam('unwatched', template('v1')),
+    );
+    expect([code, stderr, statusOf('unwatched')]).toEqual([5, expect.stringContaining('No monitor'), undefined]);
+  });
+
+  test.each([
+    ['fails', 'process.exit(3)', 1, 'exited with code 3'],
+    ['prints no ARN', 'console.log("done")', 4, 'printed no change set ARN'],
+    [
+      'finds another stack up to date',
+      'console.log("No changes to deploy. Stack other is up to date")',
+      4,
+      'did not say',
+    ],
+  ])('refuses a command that %s', async (_, script, code, message) => {
+    const result = await cli('execute', 'api', '--', process.execPath, '-e', script);
+    expect([result.code, result.stderr]).toEqual([code, expect.stringContaining(message)]);
+  });
+
+  test('points to `run` when the command executes by itself', async () => {
+    const { code, stderr } = await cli('execute', 'eager', ...sam('eager', template('v1')), '--and-execute');
+    expect([code, stderr]).toEqual([2, expect.stringContaining('--no-execute-changeset')]);
+  });
+});
+
+describe('a CDK app', () => {
+  beforeAll(() => {
+    project.assembly('cdk.out', {
+      Web: { template: template('web'), needs: ['Base'] },
+      Base: { template: template('base') },
+      Broken: { template: template('broken', { Fails: 'Bad delay' }) },
+      Behind: { template: template('behind'), needs: ['Broken'] },
+    });
+  });
+
+  test('deploys in order, and a failure stops only its dependants', async () => {
+    const flags = ['--concurrency', '2', '--outputs-file', 'outputs.json', '--json', '--', '--context', 'a=b'];
+    const result = await cli('deploy', '--app', 'cdk.out', ...flags);
+
+    expect(verdicts(result)).toEqual({ Base: 'succeeded', Web: 'succeeded', Broken: 'failed', Behind: 'skipped' });
+    expect(result.code).toBe(1);
+    expect(JSON.parse(project.read('outputs.json'))).toEqual({ Base: { Version: 'base' }, Web: { Version: 'web' } });
+    expect(result.stderr).not.toMatch(/✅|old-value|manual execution/);
+
+    const baseEnded = Date.parse(rig.cloudFormation.stack('Base')!.rows.at(-1)!.Timestamp);
+    expect(rig.cloudFormation.callsTo('CreateChangeSet', { stack: 'Web' })[0]!.at).toBeGreaterThanOrEqual(baseEnded);
+    const calls: string[][] = project
+      .read('cdk-calls.jsonl')
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line));
+    for (const args of calls)
+      expect(args).toEqual(expect.arrayContaining(['--exclusively', 'prepare-change-set', 'a=b']));
+    expect(calls.flat()).not.toContain('--require-approval');
+    expect(new Set(calls.map((args) => args[args.indexOf('--change-set-name') + 1])).size).toBe(3);
+  });
+
+  test("explains CDK's wish for approval", async () => {
+    const { code, stderr } = await cli('deploy', 'Base', '--app', 'cdk.out', '--', '--require-approval', 'any-change');
+    expect([code, stderr]).toEqual([1, expect.stringContaining('-- --require-approval never')]);
+  });
+
+  test('changes nothing unless every stack is watched', async () => {
+    project.assembly('far.out', {
+      Near: { template: template('near') },
+      Far: { template: template('far'), environment: 'aws://111122223333/eu-west-1' },
+    });
+    const { code, stderr } = await cli('deploy', '--app', 'far.out', '--monitor-region', 'us-east-1');
+    expect([code, stderr, statusOf('Near')]).toEqual([5, expect.stringContaining('not eu-west-1'), undefined]);
+  });
+
+  test('is not destroyed without confirmation', async () => {
+    const { code, stderr } = await cli('destroy', '--all', '--app', 'cdk.out');
+    expect([code, stderr, statusOf('Web')]).toEqual([2, expect.stringContaining('--yes'), 'CREATE_COMPLETE']);
+  });
+
+  test('is destroyed dependants first', async () => {
+    const result = await cli('destroy', 'Base', 'Web', '--app', 'cdk.out', '--concurrency', '2', '--yes', '--json');
+    expect([result.code, verdicts(result)]).toEqual([0, { Web: 'succeeded', Base: 'succeeded' }]);
+    const webEnded = Date.parse(result.json()[0].endedAt);
+    expect(rig.cloudFormation.callsTo('DeleteStack', { stack: 'Base' })[0]!.at).toBeGreaterThanOrEqual(webEnded);
+  });
+});
+
+test('destroy takes the last named first, and an absent stack is no failure', async () => {
+  const result = await cli('destroy', 'api', 'never-was', '--yes', '--json');
+  expect(result.code).toBe(0);
+  expect(Object.entries(verdicts(result))).toEqual([
+    ['never-was', 'absent'],
+    ['api', 'succeeded'],
+  ]);
+});
+
+test.each([
+  [['execute', 'api'], 'Give either --change-set'],
+  [['execute', 'api', '--change-set', 'not a name'], 'neither'],
+  [['execute', 'api', '--change-set', 'a', '--assume-role', 'deployer'], 'not a role ARN'],
+  [['execute', 'arn:aws:cloudformation:us-east-1:444455556666:stack/api/1', '--change-set', 'a'], '--assume-role'],
+  [['deploy', '--app', 'bin/app.ts'], 'cdk synth'],
+  [['destroy', '--app', 'cdk.out', '--yes'], '--all'],
+])('%j is bad usage', async (args, message) => {
+  const { code, stderr } = await cli(...args);
+  expect([code, stderr]).toEqual([2, expect.stringContaining(message)]);
+});

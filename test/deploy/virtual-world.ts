@@ -1,0 +1,193 @@
+// The library against the rig on its virtual clock, so that a minute's wait costs no minute.
+import { randomUUID } from 'node:crypto';
+import { subscribe, unsubscribe } from 'node:diagnostics_channel';
+import type { ClientRequest } from 'node:http';
+import { setImmediate } from 'node:timers/promises';
+import {
+  CloudFormationClient,
+  CreateChangeSetCommand,
+  type CreateChangeSetInput,
+} from '@aws-sdk/client-cloudformation';
+import type { Clock } from '../../lib/client/clock';
+import { runStacks } from '../../lib/client/deploy/app';
+import { destroyStack } from '../../lib/client/deploy/destroy';
+import { executeExisting, findChangeSet } from '../../lib/client/deploy/execute';
+import type { DeployOptions } from '../../lib/client/deploy/options';
+import { prepareAndExecute } from '../../lib/client/deploy/prepare-and-execute';
+import type { Deployed, ExecuteOptions } from '../../lib/client/deploy/results';
+import { preparingFailed } from '../../lib/client/deploy/setback';
+import type { StackSession } from '../../lib/client/deploy/stack-session';
+import { type Rig, type RigOptions, startRig } from '../../local/rig';
+
+export type Options = DeployOptions & ExecuteOptions;
+
+const STEP_MS = 1000;
+const REQUESTS = 'http.client.request.start';
+
+export class VirtualWorld {
+  readonly notices: string[] = [];
+  /** The user's deploy tool. Its calls are logged under its own name, apart from ours. */
+  readonly tool: CloudFormationClient;
+  private readonly cleanUps: (() => void)[] = [];
+  private requests = 0;
+  private sleepers = 0;
+
+  private readonly clock: Clock = {
+    elapsed: () => this.rig.clock.now(),
+    sleep: (ms, signal) =>
+      new Promise<void>((resolve, reject) => {
+        this.sleepers += 1;
+        signal?.throwIfAborted();
+        const abort = (): void => reject(signal?.reason);
+        signal?.addEventListener('abort', abort);
+        this.rig.clock.after(Math.max(ms, 1), () => {
+          signal?.removeEventListener('abort', abort);
+          resolve();
+        });
+      }).finally(() => {
+        this.sleepers -= 1;
+      }),
+  };
+
+  private readonly onRequest = (message: unknown): void => {
+    this.requests += 1;
+    (message as { request: ClientRequest }).request.once('close', () => {
+      this.requests -= 1;
+    });
+  };
+
+  constructor(readonly rig: Rig) {
+    const credentials = rig.cloudFormation.credentials({ name: 'tool' });
+    this.tool = new CloudFormationClient({ ...rig.clientConfig(), credentials, maxAttempts: 1 });
+    subscribe(REQUESTS, this.onRequest);
+  }
+
+  static async start(options: RigOptions = {}): Promise<VirtualWorld> {
+    return new VirtualWorld(await startRig(options));
+  }
+
+  async stop(): Promise<void> {
+    unsubscribe(REQUESTS, this.onRequest);
+    await this.rig.stop();
+  }
+
+  /** Undoes a fault or a hook when the test ends. */
+  forThisTest(remove: () => void): () => void {
+    this.cleanUps.push(remove);
+    return remove;
+  }
+
+  reset(): void {
+    for (const remove of this.cleanUps.splice(0)) remove();
+    this.rig.cloudFormation.faults.clear();
+    this.notices.length = 0;
+  }
+
+  /** Lets time pass whenever the client is asleep and no request is under way. */
+  async drive<Result>(work: Promise<Result>): Promise<Result> {
+    let settled = false;
+    const settle = (): void => {
+      settled = true;
+    };
+    work.then(settle, settle);
+    for (let quietTurns = 0; !settled; await setImmediate()) {
+      quietTurns = this.requests === 0 && this.sleepers > 0 ? quietTurns + 1 : 0;
+      if (quietTurns < 5) continue;
+      quietTurns = 0;
+      await this.rig.advance(STEP_MS);
+    }
+    return work;
+  }
+
+  options(overrides: Options = {}): Options {
+    return {
+      ...this.rig.clientConfig(),
+      credentials: this.rig.cloudFormation.credentials({ name: 'ci' }),
+      clock: this.clock,
+      onProgress: (progress) => void (progress.type === 'notice' && this.notices.push(progress.message)),
+      ...overrides,
+    };
+  }
+
+  /** The CloudFormation calls that we have made since the log had this length: not the tool's, nor the monitor's. */
+  ourCalls(from: number): string[] {
+    return this.rig.cloudFormation.calls
+      .slice(from)
+      .filter(({ service, caller }) => service === 'cloudformation' && caller === 'ci')
+      .map(({ action }) => action);
+  }
+
+  async prepare(stackName: string, body: object, input: Partial<CreateChangeSetInput> = {}): Promise<string> {
+    const status = this.rig.cloudFormation.stack(stackName)?.status ?? 'DELETE_COMPLETE';
+    const { Id } = await this.tool.send(
+      new CreateChangeSetCommand({
+        StackName: stackName,
+        ChangeSetName: `tool-${randomUUID()}`,
+        ChangeSetType: ['REVIEW_IN_PROGRESS', 'DELETE_COMPLETE'].includes(status) ? 'CREATE' : 'UPDATE',
+        TemplateBody: JSON.stringify(body),
+        ...input,
+      }),
+    );
+    return Id!;
+  }
+
+  /** Starts a job without driving it. It rejects with the stack's error. */
+  async job(stackName: string, options: Options, work: (session: StackSession) => Promise<Deployed>): Promise<any> {
+    const stacks = [{ id: stackName, stackName, needs: [] }];
+    const [report] = await runStacks(stacks, this.options(options), { direction: 'dependencies first', work });
+    if ('error' in report!.result) throw report!.result.error;
+    return report!.result;
+  }
+
+  deployJob(
+    stackName: string,
+    body: object,
+    options: Options = {},
+    afterPreparing?: () => Promise<unknown>,
+  ): Promise<any> {
+    const prepare = async (session: StackSession) => {
+      const arn = await this.prepare(stackName, body).catch((error: Error) => {
+        throw preparingFailed(error.message, error.message);
+      });
+      await afterPreparing?.();
+      return { changeSet: await findChangeSet(session, arn) };
+    };
+    return this.job(stackName, options, (session) => prepareAndExecute(session, prepare, options));
+  }
+
+  deploy(stackName: string, body: object, options: Options = {}): Promise<any> {
+    return this.drive(this.deployJob(stackName, body, options));
+  }
+
+  executeJob(stackName: string, changeSet: string, options: Options = {}): Promise<any> {
+    return this.job(stackName, options, (session) => executeExisting(session, changeSet, options));
+  }
+
+  execute(stackName: string, changeSet: string, options: Options = {}): Promise<any> {
+    return this.drive(this.executeJob(stackName, changeSet, options));
+  }
+
+  destroyJob(stackName: string, options: Options = {}): Promise<any> {
+    return this.job(stackName, options, (session) => destroyStack(session));
+  }
+
+  destroy(stackName: string, options: Options = {}): Promise<any> {
+    return this.drive(this.destroyJob(stackName, options));
+  }
+
+  /** From now on the monitor hears nothing. */
+  loseEvents(): () => void {
+    return this.forThisTest(this.rig.onEvent(() => []));
+  }
+}
+
+/** One world for a file, with each test's faults undone after it. */
+export function useVirtualWorld(options: RigOptions = {}): () => VirtualWorld {
+  let world: VirtualWorld;
+  beforeAll(async () => {
+    world = await VirtualWorld.start(options);
+  });
+  afterEach(() => world.reset());
+  afterAll(() => world.stop());
+  return () => world;
+}
