@@ -57,6 +57,13 @@ export function expiredToken(service: string): AwsError {
     : new AwsError('ExpiredTokenException', message);
 }
 
+export function skewedSignature(service: string, signedAt: number, now: number): AwsError {
+  const message = `Signature ${signedAt < now ? 'expired' : 'not yet current'}: it is over 5 min. from ${new Date(now).toISOString()}`;
+  return XML_SERVICES.includes(service)
+    ? new AwsError('SignatureDoesNotMatch', message, 403)
+    : new AwsError('InvalidSignatureException', message);
+}
+
 /** The error in the words of the service that was called. */
 export function injectedResponse(call: AwsCall, error: NonNullable<Fault['error']>): WireResponse {
   if (error === 'network') throw new ConnectionReset();

@@ -2,7 +2,15 @@ import { sleep } from '../clock/clock';
 import type { RigClock } from '../clock/rig-clock';
 import type { CallRecord, Recorder } from '../recorder';
 import { type AwsCall, type Caller, OUTSIDE, type Service } from './call';
-import { accessDenied, errorResponse, expiredToken, type Fault, Hooks, injectedResponse } from './faults';
+import {
+  accessDenied,
+  errorResponse,
+  expiredToken,
+  type Fault,
+  Hooks,
+  injectedResponse,
+  skewedSignature,
+} from './faults';
 import { allows } from './policy';
 import {
   AwsError,
@@ -14,6 +22,8 @@ import {
   type WireRequest,
   type WireResponse,
 } from './wire';
+
+const MAX_SKEW_MS = 5 * 60_000;
 
 export interface Signature {
   readonly accessKeyId: string;
@@ -83,6 +93,7 @@ export class Gateway {
     try {
       const service = this.services.get(call.service);
       if (!service) throw new NotModelled(`the service ${call.service}`);
+      this.checkSigningTime(call, request);
       if (caller.expired) throw expiredToken(call.service);
       this.authorize(caller, call, service);
       return await service.perform(call, request, caller);
@@ -92,6 +103,14 @@ export class Gateway {
       this.noteViolation(caller, error.message);
       return errorResponse(call.service, new AwsError('UnknownOperationException', error.message));
     }
+  }
+
+  /** No outside client could keep up with virtual time, so only the real clock is held against them. */
+  private checkSigningTime({ service, at }: AwsCall, { headers }: WireRequest): void {
+    const basic = headers['x-amz-date'];
+    if (this.clock.virtual || !basic) return;
+    const signedAt = Date.parse(basic.replace(/(....)(..)(..)T(..)(..)/, '$1-$2-$3T$4:$5:'));
+    if (Math.abs(signedAt - at) > MAX_SKEW_MS) throw skewedSignature(service, signedAt, at);
   }
 
   private authorize(caller: Caller, call: AwsCall, service: Service): void {

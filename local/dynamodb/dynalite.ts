@@ -33,6 +33,7 @@ interface IndexWrite {
 
 const db: {
   create(options: object): Store;
+  createKey(item: Item, table: TableSchema): string;
   updateIndexes(store: Store, table: TableSchema, before: Item | undefined, after: Item | undefined, done: Done): void;
   getIndexActions(
     indexes: unknown,
@@ -47,6 +48,10 @@ const ACTIONS = ['GetItem', 'PutItem', 'UpdateItem', 'DeleteItem', 'Query', 'Sca
 
 const promised = <T>(start: (done: Done<T>) => void): Promise<T> =>
   new Promise((resolve, reject) => start((error, result) => (error ? reject(error) : resolve(result as T))));
+
+export function keyOf(schema: TableSchema, item: Item): string {
+  return db.createKey(item, schema);
+}
 
 /** The entries that an item has in the table's indexes. */
 export function indexEntries(schema: TableSchema, item: Item | undefined): IndexWrite[] {

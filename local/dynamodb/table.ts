@@ -2,7 +2,7 @@ import { AwsError, asList } from '../aws/wire';
 import type { Clock } from '../clock/clock';
 import type { Recorder } from '../recorder';
 import { indexWriteUnits, itemBytes, MAX_ITEM_BYTES, writeUnits } from './capacity';
-import { DynaliteTable, type Item, type TableSchema } from './dynalite';
+import { DynaliteTable, type Item, keyOf, type TableSchema } from './dynalite';
 
 /** How far a lagging read is behind. DynamoDB's eventually consistent reads usually catch up within this. */
 const LAG_MS = 1000;
@@ -60,7 +60,8 @@ export class Table {
       return await this.leader.run(action, input);
     } catch (error) {
       if (error instanceof AwsError && error.code.endsWith('ConditionalCheckFailedException')) {
-        this.recorder.usage.writeUnits += writeUnits(input.Item as Item | undefined);
+        const stored = this.items.get(keyOf(this.schema, (input.Key ?? input.Item) as Item));
+        this.recorder.usage.writeUnits += writeUnits(stored, input.Item as Item | undefined);
       }
       throw error;
     }
