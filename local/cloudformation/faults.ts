@@ -23,6 +23,8 @@ export interface Fault {
   readonly lagMs?: number | readonly [number, number];
   /** The time that a stale answer shows, instead of a lag. */
   readonly asOf?: number;
+  /** A stale answer then never says that the stack does not exist yet. */
+  readonly notBeforeCreation?: boolean;
   /** By default DescribeStacks and DescribeStackEvents. */
   readonly action?: string | readonly string[];
   /** A name or an ARN. */
@@ -87,7 +89,7 @@ export class Faults {
   }
 
   /** Throws the error that refuses the call, if any. */
-  apply(call: CallRecord, callerArn: string): Distortion {
+  apply(call: CallRecord, callerArn: string, createdAt: () => number | undefined): Distortion {
     if (!this.takeToken(call)) throw throttled();
     const fault = this.faultFor(call);
     switch (fault?.effect) {
@@ -99,8 +101,10 @@ export class Faults {
         const message = `User: ${callerArn} is not authorized to perform: ${call.service}:${call.action}`;
         throw new AwsError('AccessDenied', message, 403);
       }
-      case 'stale':
-        return { asOf: fault.asOf ?? call.at - this.lag(fault) };
+      case 'stale': {
+        const asOf = fault.asOf ?? call.at - this.lag(fault);
+        return { asOf: fault.notBeforeCreation ? Math.max(asOf, createdAt() ?? asOf) : asOf };
+      }
       default:
         return { loseResponse: fault !== undefined };
     }

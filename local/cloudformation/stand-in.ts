@@ -136,7 +136,8 @@ export class CloudFormationStandIn implements WriteSettings {
     try {
       if (identity.expired)
         throw new AwsError('ExpiredToken', 'The security token included in the request is expired', 403);
-      const { asOf, loseResponse } = this.faults.apply(record, identity.arn);
+      const createdAt = (): number | undefined => this.stacks.find(record, params.StackName ?? '')?.createdAt;
+      const { asOf, loseResponse } = this.faults.apply(record, identity.arn, createdAt);
       if (asOf !== undefined) record.result = 'stale';
       if (service === 'ssm') return answerSsm(record.action, request);
       if (service === 's3') return this.objects.answer(request, region);

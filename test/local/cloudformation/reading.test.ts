@@ -146,6 +146,15 @@ describe('faults', () => {
     expect(cfn.callsTo().map((call) => call.result)).toEqual(['ok', 'stale', 'stale', 'ok']);
   });
 
+  test('a stale read can be from before the stack existed, unless told otherwise', async () => {
+    const { cfn, describe } = standIn();
+    cfn.play(api().create());
+    cfn.faults.add({ effect: 'stale', times: 1 });
+    cfn.faults.add({ effect: 'stale', notBeforeCreation: true });
+    await expect(describe('api')).rejects.toThrow('does not exist');
+    expect((await describe('api')).StackStatus).toBe('CREATE_IN_PROGRESS');
+  });
+
   test('a seed decides which calls a probable fault hits', async () => {
     const run = async (seed: number) => {
       const { cfn, sdk } = standIn({ seed });

@@ -1,0 +1,41 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+
+export const CAUSE = 'The queue policy is larger than allowed';
+
+export interface Job {
+  readonly stackName: string;
+  readonly assemblyFolder: string;
+  readonly templateFile: string;
+}
+
+export type Outputs = Readonly<Record<string, string>>;
+
+/** Gets all that a tool would show its user. */
+export type Screen = (text: string) => void;
+
+/** One way to deploy and wait. Each method rejects when the tool reports a failure. */
+export interface Driver {
+  /** Resolves, when the tool is done waiting, to the way that its user would get the outputs. */
+  deploy(job: Job, screen: Screen): Promise<() => Promise<Outputs>>;
+  destroy(job: Job): Promise<void>;
+}
+
+/** Resolves to the command's stdout once it has exited with 0. */
+export async function run(command: string, args: readonly string[], screen: Screen = () => {}): Promise<string> {
+  const child = spawn(command, args, { stdio: ['ignore', 'pipe', 'pipe'] });
+  const printed = { stdout: '', stderr: '' };
+  for (const stream of ['stdout', 'stderr'] as const) {
+    child[stream].setEncoding('utf8').on('data', (text: string) => {
+      printed[stream] += text;
+      screen(text);
+    });
+  }
+  const [code] = await once(child, 'close');
+  if (code !== 0) throw new Error(`exit ${code}: ${printed.stderr.trim().slice(-300)}`);
+  return printed.stdout;
+}
+
+export function outputsIn(stack: { Outputs?: { OutputKey?: string; OutputValue?: string }[] } | undefined): Outputs {
+  return Object.fromEntries((stack?.Outputs ?? []).map(({ OutputKey, OutputValue }) => [OutputKey, OutputValue]));
+}

@@ -1,0 +1,45 @@
+import { spawnSync } from 'node:child_process';
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { ENV } from '../../lib/names';
+import { SLACK_ENV } from '../../lib/slack-settings';
+import type { Measure } from '../settings';
+import { spreadOf } from '../statistics';
+import { CLI, ROOT } from '../tools';
+
+export interface BundleFigures {
+  readonly name: string;
+  readonly bytes: number;
+  readonly gzipBytes: number;
+  /** The median, in a new process, without Node's own start-up. */
+  readonly importMs: number;
+}
+
+const RUNS = 9;
+const TIME_IMPORT =
+  'const start = performance.now(); require(process.argv[1]); console.error(performance.now() - start);';
+/** Loading a handler makes no call, so any well-formed setting will do. */
+const PLACEHOLDERS = Object.fromEntries(
+  [...Object.values(ENV), ...Object.values(SLACK_ENV)].map((name) => [name, '{}']),
+);
+
+export const measureBundles: Measure<BundleFigures[]> = () => async () => {
+  const folder = join(ROOT, 'dist/lambda');
+  const handlers = readdirSync(folder).map((name) => measure(name, join(folder, name, 'index.js')));
+  return [...handlers, measure('CLI', CLI, ['--version'])];
+};
+
+function measure(name: string, file: string, args: readonly string[] = []): BundleFigures {
+  const code = readFileSync(file);
+  const env = { ...PLACEHOLDERS, AWS_REGION: 'us-east-1', NODE_NO_WARNINGS: '1' };
+  const times = Array.from({ length: RUNS }, () => {
+    const { status, stderr } = spawnSync(process.execPath, ['-e', TIME_IMPORT, file, ...args], {
+      env,
+      encoding: 'utf8',
+    });
+    if (status !== 0) throw new Error(`Could not load ${file}: ${stderr.slice(-500)}`);
+    return Number(stderr);
+  });
+  return { name, bytes: code.length, gzipBytes: gzipSync(code).length, importMs: spreadOf(times).median };
+}

@@ -1,0 +1,46 @@
+import type { Peer } from './tools';
+
+type Range = readonly [number, number];
+
+/** The sizes of a run. Times are milliseconds. */
+export interface Sizes {
+  /** The deploy whose every call is counted, and its destroy. */
+  readonly cycle: { readonly deployMinutes: number; readonly destroyMs: number };
+  readonly latency: { readonly samples: number; readonly failures: number };
+  readonly matrix: {
+    readonly cycles: number;
+    readonly deployMs: Range;
+    readonly destroyMs: Range;
+    readonly apartMs: number;
+  };
+  readonly scale: readonly [number, number];
+  /** After the count of calls begins. Without a time of its own, the matrix follows the latency measure. */
+  readonly startsAfterMs: { readonly cost: number; readonly latency: number; readonly matrix?: number };
+}
+
+export const FULL: Sizes = {
+  cycle: { deployMinutes: 10, destroyMs: 60_000 },
+  latency: { samples: 40, failures: 10 },
+  matrix: { cycles: 40, deployMs: [45_000, 75_000], destroyMs: [20_000, 40_000], apartMs: 30_000 },
+  scale: [40, 400],
+  startsAfterMs: { cost: 30_000, latency: 40_000 },
+};
+
+export const QUICK: Sizes = {
+  cycle: { deployMinutes: 1, destroyMs: 15_000 },
+  latency: { samples: 6, failures: 2 },
+  matrix: { cycles: 12, deployMs: [10_000, 20_000], destroyMs: [5000, 10_000], apartMs: 8000 },
+  scale: [10, 100],
+  startsAfterMs: { cost: 25_000, latency: 85_000, matrix: 25_000 },
+};
+
+export interface Settings {
+  readonly sizes: Sizes;
+  readonly peers: readonly Peer[];
+  readonly seed: number;
+  /** Temporary. */
+  readonly folder: string;
+}
+
+/** Synthesizing blocks the process, so every measure does its own before any begins to run. */
+export type Measure<Figures> = (settings: Settings) => () => Promise<Figures>;

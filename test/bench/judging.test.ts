@@ -1,0 +1,43 @@
+import type { Trial } from '../../bench/arena';
+import { mistakeIn } from '../../bench/mistakes';
+import { drawLengths, spreadOf } from '../../bench/statistics';
+import { CloudFormationStandIn, realClock, scenario, seededRandom } from '../../local/cloudformation';
+
+test('the median and p95 of a sample', () => {
+  const values = Array.from({ length: 40 }, (_, index) => 40 - index);
+  expect(spreadOf(values)).toEqual({ samples: 40, median: 20.5, p95: 38 });
+  expect(spreadOf([]).median).toBeNaN();
+});
+
+test('lengths cover every part of their range', () => {
+  const seconds = drawLengths(5, [10_000, 15_000], seededRandom(1)).map((ms) => Math.floor(ms / 1000));
+  expect(seconds.toSorted()).toEqual([10, 11, 12, 13, 14]);
+});
+
+describe('a cycle is judged against what the stack did', () => {
+  const outputs = { QueueUrl: 'url' };
+  const life = scenario('api', { startAt: 1000 }).create({ outputs }).delete();
+  const standIn = new CloudFormationStandIn({ clock: realClock });
+  standIn.play(life);
+  const right: Trial = {
+    stackName: 'api',
+    stack: standIn.stack(life.stackId),
+    startedAt: 0,
+    deployEndedAt: 31_000,
+    deployedAt: 31_200,
+    outputs,
+    endedAt: life.endsAt + 200,
+  };
+
+  test.each([
+    [undefined, {}],
+    ['could not start', { deployError: 'Rate exceeded', stack: undefined }],
+    ['failed a good deploy', { deployError: 'NoStack' }],
+    ['passed a deploy early', { deployedAt: 30_000 }],
+    ['no outputs', { outputs: { QueueUrl: 'another' } }],
+    ['failed a good destroy', { destroyError: 'CREATE_COMPLETE' }],
+    ['passed a destroy early', { endedAt: life.endsAt - 1 }],
+  ])('%s', (mistake, change) => {
+    expect(mistakeIn({ ...right, ...change })).toBe(mistake);
+  });
+});
