@@ -90,10 +90,9 @@ class Diagnoser {
       const children = childrenBehind(stack, idOf(event));
       const deeper = children.flatMap((child) => this.firstFailures(child));
       // The child is said to have failed, so a history that does not show it failing is lagging.
-      const lagging =
-        embeddedStackId(event) && deeper.length === 0
-          ? children.filter((child) => (this.turnOf(child)?.at ?? Infinity) > endOfSecond(event.at))
-          : [];
+      const lagging = embeddedStackId(event)
+        ? children.filter((child) => (this.turnOf(child)?.at ?? Infinity) > endOfSecond(event.at))
+        : [];
       for (const child of lagging) this.incomplete.add(child.stackId);
       return deeper.length > 0 ? deeper : [{ event, stack }];
     });
@@ -157,7 +156,8 @@ class Diagnoser {
 
   /** In an operation's first or last second, a failure without its token may be a neighbour's. */
   private isContested(event: ResourceEvent, listed: readonly string[]): boolean {
-    if (event.token || (!isPushed(event) && this.root.exhausted)) return false;
+    const hasOurToken = event.token !== undefined && this.operation.marks.some(({ token }) => token === event.token);
+    if (hasOurToken || (!isPushed(event) && this.root.exhausted)) return false;
     const second = startOfSecond(event.at);
     if (second === startOfSecond(startOf(this.operation))) return this.operation.kind !== 'create';
     const { next } = this.neighbours;

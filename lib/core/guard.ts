@@ -67,7 +67,7 @@ function fitAtEnd(read: StackRead, operation: Operation, { next, historyIsFresh 
     return stamp < (end + startOf(next)) / 2 ? 'ours' : 'ahead';
   }
   const prompt = stamp <= endOfSecond(end) && read.takenAt <= end + PROMPT_READ;
-  return prompt || historyIsFresh || next ? 'ours' : 'unclear';
+  return historyIsFresh || (prompt && !next) ? 'ours' : 'unclear';
 }
 
 /** For an operation that has come to rest. */
@@ -84,8 +84,8 @@ export function fitOf(read: StackRead, operation: Operation, around: Surrounding
   const stamp = stampOf(read);
   const start = startOf(operation);
   if (stamp > endOfSecond(end) + CLOCK_SLACK) return 'ahead';
-  // A retried delete or a requested rollback may leave the timestamp as it was.
-  if (stamp < start - CLOCK_SLACK) return undoesOnPurpose(operation) ? 'unclear' : 'behind';
+  // A retried delete or a requested rollback may leave the timestamp as it was, and an unseen start may be earlier.
+  if (stamp < start - CLOCK_SLACK) return undoesOnPurpose(operation) || !operation.opened ? 'unclear' : 'behind';
   if (fitsPrevious(stamp, operation, around.previous)) return 'unclear';
   if (stamp <= endOfSecond(start) && stamp < startOfSecond(end)) return 'ours';
   // Any later timestamp could be that of a second operation, begun between the events that we have.

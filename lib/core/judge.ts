@@ -81,14 +81,15 @@ function confirm(subject: Case): Judgement {
   if (fit === 'ours') return conclude(subject, 'confirmed');
 
   const tied = isTiedByToken(operation);
-  if (fit === 'ahead' && tied) return conclude(subject, 'events');
-  if (fit === undefined || fit === 'behind') {
+  const contradicted = fit === 'contradicts' || subject.contradicted;
+  if (!contradicted && fit === 'ahead' && tied) return conclude(subject, 'events');
+  if (!contradicted && (fit === undefined || fit === 'behind')) {
     const waiting: Judgement = { retry: true, staleRead: fit === 'behind' };
     if (tied) return decideOnToken(subject, waiting);
     if (now < lastHeard([lastMark(operation)]) + READ_PATIENCE) return waiting;
   }
   if (!inquiry.history(firstMark(operation).stackId, startOf(operation), 'gap')) return ASKING;
-  return withoutHistory(subject, fit === 'contradicts' ? 'serious' : 'mild');
+  return { ...withoutHistory(subject, contradicted ? 'serious' : 'mild'), contradicted };
 }
 
 function conclude(subject: Case, basis: Basis): Judgement {
@@ -151,9 +152,6 @@ function breakSilence(subject: Case): Judgement {
   if (!history) return ASKING;
   const looksOver = read !== UNAVAILABLE && isAtRest(read.status);
   if (history !== UNAVAILABLE && isRecorded(operation) && !looksOver) return checked;
-  if (!looksOver)
-    return record?.outcome.verdict === 'unknown'
-      ? { draft: undefined, retry: true, lacksHistory: true }
-      : { retry: true };
+  if (!looksOver) return { retry: true, lacksHistory: subject.historyFailingSince < now };
   return withoutHistory({ ...subject, horizon: read }, 'serious');
 }

@@ -23,6 +23,8 @@ export interface Case extends Neighbours {
   /** Now, unless the last attempt failed too. */
   readonly historyFailingSince: number;
   readonly silenceCheckedAt: number;
+  /** An earlier read contradicted the events, and nothing has settled that since. */
+  readonly contradicted?: boolean;
 }
 
 export interface Judgement {
@@ -34,6 +36,7 @@ export interface Judgement {
   /** A call to CloudFormation should be repeated after a back-off. */
   readonly retry?: boolean;
   readonly lacksHistory?: boolean;
+  readonly contradicted?: boolean;
   readonly staleRead?: boolean;
   readonly silenceChecked?: boolean;
 }

@@ -17,6 +17,7 @@ import { CLOCK_SLACK, earliest, endOfSecond, GRACE, MINUTE, SECOND, startOfSecon
 const PARENT_HOLD = 10 * SECOND;
 
 /** A name that CloudFormation might have generated earns a longer wait for the link. */
+const GENERATED_NAME = /.-[A-Za-z0-9]+-[A-Z0-9]{12,13}$/;
 const GENERATED_NAME_HOLD = 30 * SECOND;
 
 export interface Ownership extends Judgement {
@@ -32,23 +33,30 @@ export interface Ownership extends Judgement {
 const firstHeard = (events: readonly StackEvent[]): number =>
   earliest(events.flatMap((event) => event.receivedAt ?? []));
 
-/** For a stack with no known parent that has never been shown to be a root. */
-export function ownershipOfStranger(
-  stackId: string,
-  events: readonly StackEvent[],
-  inquiry: Inquiry,
-  now: number,
-): Ownership {
-  if (events.length === 0 || events.some((event) => event.token)) return { own: events };
-  const looksNested = /.-[A-Za-z0-9]+-[A-Z0-9]{12,13}$/.test(stackArn(stackId).stackName);
+export interface Stranger {
+  readonly stackId: string;
+  readonly events: readonly StackEvent[];
+  /** It has had an outcome before. */
+  readonly shown: boolean;
+}
 
-  const holdEnds = firstHeard(events) + (looksNested ? GENERATED_NAME_HOLD : GRACE);
-  if (now < holdEnds) return { dueAt: holdEnds };
-  if (!looksNested) return { own: events };
+/** For a stack with no known parent that no read has shown to be a root. A parent passes on no token. */
+export function ownershipOfStranger({ stackId, events, shown }: Stranger, inquiry: Inquiry, now: number): Ownership {
+  const tokenless = events.filter((event) => !event.token);
+  if (!GENERATED_NAME.test(stackArn(stackId).stackName)) {
+    const holdEnds = shown || tokenless.length < events.length ? 0 : firstHeard(events) + GRACE;
+    return events.length > 0 && now < holdEnds ? { dueAt: holdEnds } : { own: events };
+  }
 
-  const read = inquiry.read('nesting');
-  if (!read) return ASKING;
-  return read === UNAVAILABLE ? { retry: true } : { own: events };
+  const meanwhile: Ownership = {
+    own: events.filter((event) => event.token),
+    isParentsOperation: (operation) => !tokenOf(operation),
+  };
+  if (tokenless.length === 0) return meanwhile;
+  const holdEnds = firstHeard(tokenless) + GENERATED_NAME_HOLD;
+  if (now < holdEnds) return { ...meanwhile, dueAt: holdEnds };
+  // Once a read answers, the stack is a stranger no longer.
+  return inquiry.read('nesting') ? { ...meanwhile, retry: true } : ASKING;
 }
 
 const covers = ({ from, to }: Span, at: number): boolean =>

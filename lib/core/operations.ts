@@ -2,7 +2,7 @@
 import type { Mark, Operation } from './operation';
 import { hasEnded, lastMark, startOf } from './operation';
 import type { StackEvent } from './stack-event';
-import { canReach, phaseOf } from './statuses';
+import { canReach, followsDirectly, phaseOf } from './statuses';
 import { beginWith, extend, stepAfter } from './steps';
 import { CLOCK_SLACK, MINUTE, SECOND, startOfSecond } from './time';
 
@@ -47,7 +47,9 @@ function append({ operations, missing }: Reading, piece: Piece): Reading {
   const current = operations.at(-1);
   const step = current && !isOperation(piece) ? stepAfter(current, piece) : 'new';
   if (current && step === 'continues' && !isOperation(piece)) {
-    return { operations: [...operations.slice(0, -1), extend(current, piece)], missing };
+    const { status } = lastMark(current);
+    const skipped = status === piece.status || followsDirectly(status, piece.status) ? 0 : 0.5;
+    return { operations: [...operations.slice(0, -1), extend(current, piece)], missing: missing + skipped };
   }
   const begun = isOperation(piece) ? piece : { ...beginWith(piece, current), afterGap: step === 'gap' };
   return { operations: [...operations, begun], missing: missing + strain(current, begun) };

@@ -8,10 +8,14 @@ export interface Memo {
   readonly isRoot?: true;
   readonly backOff?: { readonly attempts: number; readonly since: number; readonly until: number };
   readonly historyFailingSince?: number;
+  /** The start of an operation whose events a read contradicted. */
+  readonly contradicted?: number;
   readonly silenceCheckedAt?: number;
   /** Stray resource events received up to this time were looked up in the history. */
   readonly straysCheckedAt?: number;
 }
+
+const QUICK_RETRIES = 3;
 
 /** A new status is news, and worth a read at once. */
 export function currentBackOff({ backOff }: Memo, lastStatusHeard: number): Memo['backOff'] {
@@ -29,7 +33,8 @@ export function nextBackOff(
   if (current && now < current.until) return current;
   const attempts = current?.attempts ?? 0;
   // A stale read soon heals, and says nothing about load.
-  const onlyStale = attempts === 0 && judgements.every((judgement) => !judgement.retry || judgement.staleRead);
+  const onlyStale =
+    attempts < QUICK_RETRIES && judgements.every((judgement) => !judgement.retry || judgement.staleRead);
   const ceiling = onlyStale ? SECOND : Math.min(LONGEST_PAUSE, 3 * SECOND * 1.7 ** attempts);
   return { attempts: attempts + 1, since: now, until: now + Math.round((ceiling * (1 + 2 * random)) / 3) };
 }

@@ -59,7 +59,8 @@ export function operationHolding(anchor: Anchor, operations: readonly Operation[
   return (
     best ??
     operations.find(
-      (operation) => anchor.at >= startOfSecond(startOf(operation)) && anchor.at <= lastMark(operation).at,
+      (operation) =>
+        operation.recorded > 0 && anchor.at >= startOfSecond(startOf(operation)) && anchor.at <= lastMark(operation).at,
     )
   );
 }

@@ -91,6 +91,10 @@ export function isAtRest(status: string): boolean {
   return !status.endsWith('_IN_PROGRESS');
 }
 
+export function followsDirectly(from: string, to: string): boolean {
+  return STATUSES.get(from)?.next.includes(to) ?? false;
+}
+
 /** Whether one operation can get from one status to the other, through any number of steps. */
 export function canReach(from: string, to: string): boolean {
   return (STATUSES.get(from)?.next ?? []).some((next) => next === to || canReach(next, to));

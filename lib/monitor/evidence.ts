@@ -2,9 +2,10 @@
 import type { StackReader } from '../cloudformation/reader';
 import type { Ancestry, Answers, Need, Span } from '../core/inquiry';
 import { noAnswers } from '../core/inquiry';
+import type { StackFile } from '../core/look';
 import { isWatched } from '../core/name-filter';
 import type { Memo } from '../core/pacing';
-import type { Plan, StackFile } from '../core/plan';
+import type { Plan } from '../core/plan';
 import { planStack } from '../core/plan';
 import type { OperationRecord } from '../core/record';
 import { stackArn } from '../core/stack-arn';

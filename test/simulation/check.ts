@@ -29,7 +29,16 @@ export interface Observed {
 }
 
 export interface Problem {
-  kind: 'verdict' | 'causes' | 'outputs' | 'failing' | 'missing' | 'duplicate' | 'unresolved' | 'waiter';
+  kind:
+    | 'verdict'
+    | 'causes'
+    | 'outputs'
+    | 'failing'
+    | 'missing'
+    | 'duplicate'
+    | 'unresolved'
+    | 'waiter'
+    | 'publication';
   text: string;
   truth?: Truth;
   said?: Said;

@@ -44,8 +44,8 @@ const RULES: Record<string, (run: Run, problem: Problem) => boolean> = {
       return first.status === last.status && isTrue && seam.some((truth) => concerns(problem, truth));
     }),
 
-  "a token-less operation shows nothing outside a neighbour's second": (run, { kind, truth }) => {
-    if (kind !== 'missing' || !truth || truth.token) return false;
+  "an operation shows nothing outside a neighbour's seconds": (run, { kind, truth }) => {
+    if (kind !== 'missing' || !truth || (truth.token && !truth.stack.parent)) return false;
     const others = run.generated.truths.filter((other) => other !== truth);
     const heard = truth.rows.filter((row) => run.deliveries.get(row)?.length);
     const isShadowed = (row: Row) =>

@@ -1,0 +1,74 @@
+import { fitOf } from '../../lib/core/guard';
+import { recordedOperations } from '../../lib/core/history';
+import { findOperations } from '../../lib/core/operations';
+import { event, read, row, time, withToken } from './evidence';
+
+const update = (start: number, end: number, make = event) => [make(start, 'UPDATE'), make(end, 'UPDATE_COMPLETE')];
+const tokenless = update(100, 160);
+const tied = withToken('run', tokenless);
+const done = (stamp: number, more = {}) => read('UPDATE_COMPLETE', stamp, more);
+const failed = [
+  event(100, 'UPDATE'),
+  event(130, 'UPDATE_ROLLBACK', { reason: 'Alarm' }),
+  event(160, 'UPDATE_ROLLBACK_COMPLETE'),
+];
+const deleted = [event(100, 'DELETE'), event(160, 'DELETE_COMPLETE')];
+
+function fit(operations: any[], reply: any) {
+  const index = operations.findIndex(({ marks }) => Math.floor(marks[0].at / 1000) === time(100) / 1000);
+  return fitOf(reply, operations[index], {
+    previous: operations[index - 1],
+    next: operations[index + 1],
+    historyIsFresh: false,
+  });
+}
+
+test.each([
+  ['stamped at the start', tokenless, done(100.4), 'ours'],
+  ['stamped just before the start', tokenless, done(98.5), 'ours'],
+  ['stamped at the end, with a token', tied, done(160.4), 'ours'],
+  ['stamped at the end, without one', tokenless, done(160.4), 'unclear'],
+  ['stamped inside, with a token', tied, done(130), 'ours'],
+  ['stamped inside, without one', tokenless, done(130), 'unclear'],
+  ['of an operation within one second, without a token', update(100, 100), done(100.4), 'unclear'],
+  ['of the update before', tied, done(40), 'behind'],
+  ['of the update after', tied, done(200), 'ahead'],
+  ['still in progress', tied, read('UPDATE', 100), 'behind'],
+  ['still in review', tied, read('REVIEW', 40), 'behind'],
+  ['of a later operation in progress', tied, read('UPDATE', 170), 'ahead'],
+  ['of another ending', tied, read('UPDATE_ROLLBACK_COMPLETE', 130), 'contradicts'],
+  ['that fits the end of the update before', [...update(40, 99), ...tied], done(99.5), 'unclear'],
+  ['that fits the start of the update after', [...tied, event(160, 'UPDATE')], done(160.8), 'unclear'],
+  ['stamped at the end but taken long after', tied, done(160.4, { takenAt: time(400) }), 'unclear'],
+  [
+    'that shows a continued rollback',
+    failed,
+    read('UPDATE_ROLLBACK_COMPLETE', 100, { lastOperations: [{ type: 'CONTINUE_ROLLBACK' }] }),
+    'contradicts',
+  ],
+  [
+    'that shows a create behind a delete',
+    deleted,
+    read('DELETE_COMPLETE', 100, { lastOperations: [{ type: 'CREATE_STACK' }] }),
+    'contradicts',
+  ],
+  [
+    'of a create from an older change set',
+    [event(100, 'CREATE'), event(160, 'CREATE_COMPLETE')],
+    read('CREATE_COMPLETE', 10),
+    'ours',
+  ],
+  ['of a delete, stamped by an earlier attempt', deleted, read('DELETE_COMPLETE', 10), 'unclear'],
+])('a read %s', (_name, events, reply, expected) => {
+  expect(fit(findOperations(events, []), reply)).toBe(expected);
+});
+
+test.each([
+  [100.1, 'unclear'],
+  [100.6, 'ours'],
+  [160.2, 'ours'],
+  [160.8, 'ahead'],
+])("the history's milliseconds tell back-to-back updates apart: stamped %d is %s", (stamp, expected) => {
+  const rows = [...update(40, 100.1, row), ...update(100.6, 160.2, row), ...update(160.8, 200, row)];
+  expect(fit(recordedOperations({ rows, whole: true }), done(stamp))).toBe(expected);
+});
