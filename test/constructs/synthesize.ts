@@ -22,9 +22,12 @@ export const EVERY_SETTING = {
   slackSecret: 'cfn-verdict/slack',
 };
 
+// The CDK's validator takes seconds to start. `cdk synth` runs it in CI, and cfn-lint checks these same templates.
+const newApp = (context?: Record<string, unknown>): App => new App({ context, builtinCloudFormationValidation: false });
+
 /** The stack of bin/app.ts. */
 export function appStack(context: Record<string, unknown> = {}, env: Environment = HOME): MonitorStack {
-  return new MonitorStack(new App({ context: { ...cdkJson.context, ...context } }), env);
+  return new MonitorStack(newApp({ ...cdkJson.context, ...context }), env);
 }
 
 /** A monitor in someone else's app, which sets none of our feature flags. */
@@ -32,7 +35,7 @@ export function consumerMonitor(
   props: (stack: Stack) => DeployMonitorProps = () => ({}),
   env?: Environment,
 ): DeployMonitor {
-  const stack = new Stack(new App(), 'Platform', { env });
+  const stack = new Stack(newApp(), 'Platform', { env });
   return new DeployMonitor(stack, 'Monitor', props(stack));
 }
 
