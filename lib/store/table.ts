@@ -1,20 +1,27 @@
 // The few DynamoDB calls that the monitor's stores are built from. Every write is to a single item.
-import type { DynamoDBClient } from '@aws-sdk/client-dynamodb';
-import type { QueryCommandInput } from '@aws-sdk/lib-dynamodb';
+import type { AttributeValue, DynamoDBClient, QueryCommandInput } from '@aws-sdk/client-dynamodb';
 import {
-  DeleteCommand,
-  DynamoDBDocumentClient,
-  GetCommand,
-  PutCommand,
+  DeleteItemCommand,
+  GetItemCommand,
+  PutItemCommand,
   QueryCommand,
-  UpdateCommand,
-} from '@aws-sdk/lib-dynamodb';
+  UpdateItemCommand,
+} from '@aws-sdk/client-dynamodb';
+import { marshall, unmarshall } from '@aws-sdk/util-dynamodb';
 import { DAY, SECOND } from '../core/time';
 import type { Key } from './keys';
 
+type Values = Readonly<Record<string, unknown>>;
+type Attributes = Record<string, AttributeValue>;
+
 export interface Condition {
   readonly when?: string;
-  readonly values?: Readonly<Record<string, unknown>>;
+  readonly values?: Values;
+}
+
+export interface Query
+  extends Omit<QueryCommandInput, 'TableName' | 'ExpressionAttributeValues' | 'ExclusiveStartKey'> {
+  readonly ExpressionAttributeValues: Values;
 }
 
 export interface TableOptions {
@@ -27,17 +34,16 @@ export interface TableOptions {
 /** Outlasts the longest wait, and the longest that an event can sit in a dead-letter queue. */
 const WORKING_DAYS = 15;
 
+// Marshalled here because the document client cannot cache its middleware, which is most of a call's CPU time.
+const toAttributes = (value: object): Attributes => marshall(value, { removeUndefinedValues: true });
+
 function refused(error: unknown): undefined {
   if (error instanceof Error && error.name === 'ConditionalCheckFailedException') return undefined;
   throw error;
 }
 
 export class Table {
-  private readonly documents: DynamoDBDocumentClient;
-
-  constructor(private readonly options: TableOptions) {
-    this.documents = DynamoDBDocumentClient.from(options.client, { marshallOptions: { removeUndefinedValues: true } });
-  }
+  constructor(private readonly options: TableOptions) {}
 
   /** The time to live of what users read. */
   get publishedExpiry(): number {
@@ -50,57 +56,51 @@ export class Table {
   }
 
   async get<Item>(key: Key): Promise<Item | undefined> {
-    const { Item } = await this.documents.send(
-      new GetCommand({ TableName: this.options.name, Key: key, ConsistentRead: true }),
+    const { client, name } = this.options;
+    const { Item } = await client.send(
+      new GetItemCommand({ TableName: name, Key: toAttributes(key), ConsistentRead: true }),
     );
-    return Item as Item | undefined;
+    return Item && (unmarshall(Item) as Item);
   }
 
   /** False when the condition does not hold. */
-  async put<Item extends Key>(item: Item, { when, values }: Condition): Promise<boolean> {
-    const command = new PutCommand({
-      TableName: this.options.name,
-      Item: item,
-      ConditionExpression: when,
-      ExpressionAttributeValues: values,
-    });
-    return (await this.documents.send(command).catch(refused)) !== undefined;
+  async put<Item extends Key>(item: Item, condition: Condition): Promise<boolean> {
+    const command = new PutItemCommand({ ...this.conditional(condition), Item: toAttributes(item) });
+    return (await this.options.client.send(command).catch(refused)) !== undefined;
   }
 
   /** The item afterwards, or undefined when the condition does not hold. */
-  async update<Item>(key: Key, change: string, { when, values }: Condition): Promise<Item | undefined> {
-    const command = new UpdateCommand({
-      TableName: this.options.name,
-      Key: key,
+  async update<Item>(key: Key, change: string, condition: Condition): Promise<Item | undefined> {
+    const command = new UpdateItemCommand({
+      ...this.conditional(condition),
+      Key: toAttributes(key),
       UpdateExpression: change,
-      ConditionExpression: when,
-      ExpressionAttributeValues: values,
       ReturnValues: 'ALL_NEW',
     });
-    return (await this.documents.send(command).catch(refused))?.Attributes as Item | undefined;
+    const updated = await this.options.client.send(command).catch(refused);
+    return updated?.Attributes && (unmarshall(updated.Attributes) as Item);
   }
 
-  async delete(key: Key, { when, values }: Condition): Promise<void> {
-    const command = new DeleteCommand({
-      TableName: this.options.name,
-      Key: key,
-      ConditionExpression: when,
-      ExpressionAttributeValues: values,
-    });
-    await this.documents.send(command).catch(refused);
+  async delete(key: Key, condition: Condition): Promise<void> {
+    await this.options.client
+      .send(new DeleteItemCommand({ ...this.conditional(condition), Key: toAttributes(key) }))
+      .catch(refused);
   }
 
   /** Every page, or only the first when there is a `Limit`. */
-  async query<Item>(input: Omit<QueryCommandInput, 'TableName'>): Promise<Item[]> {
+  async query<Item>(query: Query): Promise<Item[]> {
+    const input = {
+      ...query,
+      TableName: this.options.name,
+      ExpressionAttributeValues: toAttributes(query.ExpressionAttributeValues),
+    };
     const items: Item[] = [];
-    let ExclusiveStartKey: QueryCommandInput['ExclusiveStartKey'];
+    let ExclusiveStartKey: Attributes | undefined;
     do {
-      const page = await this.documents.send(
-        new QueryCommand({ ...input, TableName: this.options.name, ExclusiveStartKey }),
-      );
-      for (const item of page.Items ?? []) items.push(item as Item);
+      const page = await this.options.client.send(new QueryCommand({ ...input, ExclusiveStartKey }));
+      for (const item of page.Items ?? []) items.push(unmarshall(item) as Item);
       ExclusiveStartKey = page.LastEvaluatedKey;
-    } while (ExclusiveStartKey && !input.Limit);
+    } while (ExclusiveStartKey && !query.Limit);
     return items;
   }
 
@@ -113,6 +113,18 @@ export class Table {
       ScanIndexForward: newest === undefined,
       Limit: newest,
     });
+  }
+
+  private conditional({ when, values }: Condition): {
+    TableName: string;
+    ConditionExpression?: string;
+    ExpressionAttributeValues?: Attributes;
+  } {
+    return {
+      TableName: this.options.name,
+      ConditionExpression: when,
+      ExpressionAttributeValues: values && toAttributes(values),
+    };
   }
 
   private expiryAfter(days: number): number {

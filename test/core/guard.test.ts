@@ -14,7 +14,7 @@ const failed = [
 ];
 const deleted = [event(100, 'DELETE'), event(160, 'DELETE_COMPLETE')];
 
-function fit(operations: any[], reply: any) {
+function fitAmong(operations: any[], reply: any) {
   const index = operations.findIndex(({ marks }) => Math.floor(marks[0].at / 1000) === time(100) / 1000);
   return fitOf(reply, operations[index], {
     previous: operations[index - 1],
@@ -60,7 +60,7 @@ test.each([
   ],
   ['of a delete, stamped by an earlier attempt', deleted, read('DELETE_COMPLETE', 10), 'unclear'],
 ])('a read %s', (_name, events, reply, expected) => {
-  expect(fit(findOperations(events, []), reply)).toBe(expected);
+  expect(fitAmong(findOperations(events, []), reply)).toBe(expected);
 });
 
 test.each([
@@ -70,5 +70,5 @@ test.each([
   [160.8, 'ahead'],
 ])("the history's milliseconds tell back-to-back updates apart: stamped %d is %s", (stamp, expected) => {
   const rows = [...update(40, 100.1, row), ...update(100.6, 160.2, row), ...update(160.8, 200, row)];
-  expect(fit(recordedOperations({ rows, whole: true }), done(stamp))).toBe(expected);
+  expect(fitAmong(recordedOperations({ rows, whole: true }), done(stamp))).toBe(expected);
 });

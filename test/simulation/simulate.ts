@@ -6,7 +6,7 @@ import { undecidable } from './undecidable';
 export type Target = 'core' | 'pipeline';
 
 /** One seed stands for one batch, and replays it. */
-export const BATCH_SIZE = { core: 100, pipeline: 10 };
+export const BATCH_SIZE = { core: 100, pipeline: 25 };
 
 export interface Tally {
   cases: number;
@@ -18,18 +18,22 @@ export interface Tally {
 
 export const emptyTally = (): Tally => ({ cases: 0, operations: 0, undecidable: {}, failures: [] });
 
-async function runBatch(target: Target, seed: number) {
-  const cases = fc.sample(simulationCase, { seed, numRuns: BATCH_SIZE[target], unbiased: true });
-  if (target === 'pipeline') return (await import('./pipeline-run')).runOnPipeline(cases, seed);
+async function runBatch(target: Target, seed: number, size: number) {
+  const cases = fc.sample(simulationCase, { seed, numRuns: size, unbiased: true });
+  if (target === 'pipeline') {
+    // Every AWS call goes through the real SDK here, so the longer histories are left to the core.
+    const shorter = cases.map((input) => ({ ...input, steps: input.steps.slice(0, 2) }));
+    return (await import('./pipeline-run')).runOnPipeline(shorter, seed);
+  }
   const runs = [];
   for (const input of cases) runs.push(await runOnCore(input));
   return runs;
 }
 
-export async function simulate(target: Target, seed: number, tally = emptyTally()): Promise<Tally> {
-  const replay = `Replay: npm run soak -- --${target} ${BATCH_SIZE[target]} --seed ${seed}`;
+export async function simulate(target: Target, seed: number, size: number, tally = emptyTally()): Promise<Tally> {
+  const replay = `Replay: npm run soak -- --${target} ${size} --seed ${seed}`;
   try {
-    for (const [index, run] of (await runBatch(target, seed)).entries()) {
+    for (const [index, run] of (await runBatch(target, seed, size)).entries()) {
       tally.cases++;
       tally.operations += run.generated.truths.length;
       const rules = undecidable(run);

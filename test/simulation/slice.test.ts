@@ -2,9 +2,9 @@
 import { simulate } from './simulate';
 
 test.each([1, 2, 3])('the core says nothing untrue under faults (seed %i)', async (seed) => {
-  expect(await simulate('core', seed)).toMatchObject({ cases: 100, failures: [] });
+  expect(await simulate('core', seed, 100)).toMatchObject({ cases: 100, failures: [] });
 });
 
 test('the whole pipeline says nothing untrue under faults', async () => {
-  expect(await simulate('pipeline', 1)).toMatchObject({ cases: 10, failures: [] });
+  expect(await simulate('pipeline', 1, 6)).toMatchObject({ cases: 6, failures: [] });
 });

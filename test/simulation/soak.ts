@@ -14,7 +14,12 @@ async function soak(target: Target, cases: number) {
   const tally = emptyTally();
   for (let batch = 0; batch * BATCH_SIZE[target] < cases; batch++) {
     const known = tally.failures.length;
-    await simulate(target, Number(values.seed) + batch, tally);
+    await simulate(
+      target,
+      Number(values.seed) + batch,
+      Math.min(BATCH_SIZE[target], cases - batch * BATCH_SIZE[target]),
+      tally,
+    );
     for (const failure of tally.failures.slice(known)) console.log(failure);
     if (process.stderr.isTTY) process.stderr.write(`${target}: ${tally.cases} of ${cases}\r`);
   }
