@@ -20,7 +20,8 @@ const fieldsOf = (error: unknown): SdkError => (typeof error === 'object' && err
 /** A refused connection to a host with several addresses has a code but no message. */
 export function messageOf(error: unknown): string {
   const { message, code, name } = fieldsOf(error);
-  return (message || code || name || String(error)).replace(/\s+/g, ' ').replace(/[. ]+$/, '');
+  const text = (message || code || name || String(error)).replace(/^@smithy\/\S+ - (\[ERROR\] )?/, '');
+  return text.replace(/\s+/g, ' ').replace(/[. ]+$/, '');
 }
 
 /** Whether the same call may well work a moment later. */

@@ -3,7 +3,15 @@ import type { MonitorItem } from '../store/items';
 import type { TableReader } from '../store/table-reader';
 import { hasCode, VerdictError } from './errors';
 import type { CallOptions, Monitor } from './monitor';
-import { accountProblem, filterProblem, regionProblem, type StackRef, toTarget } from './stack-target';
+import {
+  accountProblem,
+  describeStack,
+  filterProblem,
+  regionProblem,
+  type StackRef,
+  type StackTarget,
+  toTarget,
+} from './stack-target';
 
 export interface Check {
   readonly name: 'monitor' | 'access' | 'running' | 'region' | 'stack' | 'events' | 'parked';
@@ -53,6 +61,15 @@ function parkedCheck(parked: MonitorItem['parked'] = {}): Check {
   const counts = queues.map(([queue, count]) => `${count} in the ${queue} dead-letter queue`).join(', ');
   const problem = `Messages are parked: ${counts}. Read them for the cause, fix it and redrive them (docs/operations.md).`;
   return check('parked', queues.length > 0 ? problem : undefined, 'Nothing is parked.');
+}
+
+/** That no deploy shows in the table means nothing if the monitor has stopped. */
+export async function requireRunning(monitor: Monitor, target: StackTarget, options: CallOptions): Promise<void> {
+  const status = await monitor.read((table) => table.monitorStatus(), options);
+  const { ok, message } = runningCheck(status?.sweptAt, monitor.awsTime.earliestNow());
+  if (ok) return;
+  const doubt = `No deploy of ${describeStack(target)} showed, but the monitor may have missed one.`;
+  throw new VerdictError('cannot-tell', `${doubt} ${message}`);
 }
 
 /** Tries each kind of read that the commands make. */

@@ -102,7 +102,7 @@ export class Monitor {
 
   /** The account whose table this is, by asking STS. For when the monitor has not said. */
   async callerAccount({ signal }: CallOptions = {}): Promise<string | undefined> {
-    const sts = new STSClient({ ...this.config, maxAttempts: 1 });
+    const sts = new STSClient({ ...this.config, maxAttempts: 2 });
     try {
       return (await sts.send(new GetCallerIdentityCommand(), { abortSignal: signal })).Account;
     } catch {

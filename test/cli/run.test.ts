@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { MONITOR_KEY } from '../../lib/store/keys';
 import { LiveRig } from './live-rig';
 import type { RunningCli } from './run-cli';
 
@@ -92,4 +93,15 @@ test.concurrent('ends the tool when it is ended itself, and says how to attach',
   const { code, stderr } = await cli.done;
   expect(code).toBe(143);
   expect(stderr).toMatch(/cfn-verdict wait cancelled --since \S+Z --region us-east-1\n$/);
+});
+
+describe('when the monitor has stopped', () => {
+  test('--allow-no-changes does not take its silence for "no changes"', async () => {
+    const status = (await live.rig.items()).find(({ pk }) => pk === MONITOR_KEY.pk);
+    live.rig.onCall(({ caller }) => (caller === 'sweep' ? { error: 'denied' } : undefined));
+    await live.rig.putItems([{ ...status, sweptAt: new Date(live.rig.clock.now() - 600_000).toISOString() }]);
+    const { code, stderr } = await live.run('run idle --start-timeout 0 --allow-no-changes -- true');
+    expect(code).toBe(5);
+    expect(stderr).toContain('the monitor may have missed one');
+  });
 });

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { requireRunning } from '../../client/doctor';
 import { hasCode, VerdictError } from '../../client/errors';
 import { markTime } from '../../client/mark-time';
 import { requireWatched } from '../../client/stack-target';
@@ -61,7 +62,10 @@ async function run(cli: Cli, stack: string, flags: Flags): Promise<StackResult> 
   if (exitCode !== 0) cli.terminal.note(`The command exited with code ${exitCode}; the verdict decides.`);
   if (exitCode !== 0 || !isProblem(result) || !hasCode(result.error, 'not-found')) return result;
   const { stackName, account, region } = target;
-  if (flags.allowNoChanges) return { verdict: 'no_changes', stackName, account, region, message: 'no deploy started' };
+  if (flags.allowNoChanges) {
+    await requireRunning(monitor, target, { signal });
+    return { verdict: 'no_changes', stackName, account, region, message: 'no deploy started' };
+  }
   const message = `${result.error.message} If the command may have nothing to deploy, pass --allow-no-changes.`;
   return { stackName, error: new VerdictError('not-found', message) };
 }
