@@ -116,6 +116,7 @@ describe('flags for CDK', () => {
 test.each([
   ['Stack:arn:aws:cloudformation:x is in UPDATE_COMPLETE_CLEANUP_IN_PROGRESS state and can not be\n updated.', 'busy'],
   ['Stack [api] already exists and cannot be created again with the changeSet [x].', 'passing'],
+  ['An error occurred (AlreadyExistsException) when calling the CreateChangeSet operation: ChangeSet x', 'passing'],
   ['Throttling: Rate exceeded', 'passing'],
   ['Stack:arn:aws:cloudformation:x is in ROLLBACK_COMPLETE state and can not be updated.', undefined],
   ['Template format error: bucket does not exist', undefined],

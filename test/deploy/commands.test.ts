@@ -1,4 +1,4 @@
-// The built CLI, as a process, against the rig in real time.
+// The built CLI, as a process, against the rig in real time. The runner's clock is ten minutes behind AWS's.
 import { join } from 'node:path';
 import { type Rig, startRig } from '../../local/rig';
 import { type CliResult, runCli, startCli } from '../cli/run-cli';
@@ -10,7 +10,7 @@ const project = new Project();
 let rig: Rig;
 
 beforeAll(async () => {
-  rig = await startRig({ clock: 'real' });
+  rig = await startRig({ clock: 'real', startAt: Date.now() + 600_000 });
   rig.cloudFormation.durations = () => 300;
   project.write('node_modules/aws-cdk/package.json', {});
   project.write('node_modules/aws-cdk/bin/cdk', `require(${JSON.stringify(TOOL)});`);

@@ -1,9 +1,12 @@
 import { ExecuteChangeSetCommand } from '@aws-sdk/client-cloudformation';
 import { tokenFor } from '../../lib/client/deploy/execute';
+import type { Progress } from '../../lib/client/progress';
+import { MONITOR_KEY } from '../../lib/store/keys';
 import { template } from './templates';
-import { useVirtualWorld, type VirtualWorld } from './virtual-world';
+import { type Options, useVirtualWorld, type VirtualWorld } from './virtual-world';
 
-const started = useVirtualWorld();
+// Far ahead of the machine's clock, by which the SDK would never see a session expire.
+const started = useVirtualWorld({ startAt: Date.UTC(2090, 0) });
 let world: VirtualWorld;
 let cfn: VirtualWorld['rig']['cloudFormation'];
 beforeAll(() => {
@@ -103,6 +106,42 @@ describe('starting', () => {
     cfn.faults.add({ effect: 'deny', action: 'ExecuteChangeSet' });
     await expect(world.deploy('denied', template('v1'))).rejects.toMatchObject(exit(5, /Not allowed to execute/));
     expect(executions('denied')).toHaveLength(1);
+  });
+});
+
+describe('a deploy role', () => {
+  const roleArn = 'arn:aws:iam::111122223333:role/deployer';
+  const deployAs = (stackName: string, arn: string, options: Options = {}) =>
+    world.drive(world.deployJob({ stackName, deployRole: { arn } }, template('v1'), options));
+
+  test('makes the CloudFormation calls, and is renewed when it expires', async () => {
+    world.rig.defineRole(roleArn, ['cloudformation:*']);
+    // Unnamed credentials, so that the log names the role.
+    const options = { ...world.rig.clientConfig(), assumeRoleArn: roleArn };
+    const outlastSession = () => world.rig.advance(61 * 60_000);
+    const outcome = await world.drive(world.deployJob('assumed', template('v1'), options, outlastSession));
+    expect(outcome).toMatchObject({ verdict: 'succeeded' });
+    expect(accepted('assumed')).toMatchObject([{ caller: 'deployer' }]);
+    expect(cfn.calls.filter(({ params }) => params.RoleArn === roleArn)).toHaveLength(2);
+  });
+
+  test("from the manifest has its placeholders filled, and gives way to the caller's credentials if refused", async () => {
+    cfn.denyRole('arn:aws:iam::111122223333:role/cdk-us-east-1');
+    const [partition, account, region] = ['Partition', 'AccountId', 'Region'].map((name) => `\${AWS::${name}}`);
+    await deployAs('refused', `arn:${partition}:iam::${account}:role/cdk-${region}`);
+    expect(accepted('refused')).toMatchObject([{ caller: 'ci' }]);
+    expect(world.notices).toEqual([
+      expect.stringContaining('Cannot assume arn:aws:iam::111122223333:role/cdk-us-east-1'),
+    ]);
+  });
+
+  test('that the user named is never done without', async () => {
+    const assumeRoleArn = 'arn:aws:iam::111122223333:role/forbidden';
+    cfn.denyRole(assumeRoleArn);
+    await expect(deployAs('forbidden', roleArn, { assumeRoleArn })).rejects.toMatchObject(
+      exit(5, /assume .*forbidden/),
+    );
+    expect(cfn.stack('forbidden')).toBeUndefined();
   });
 });
 
@@ -301,6 +340,24 @@ describe('a monitor that is down', () => {
     );
     const outcome = await world.deploy('cut-off', template('v1'), { outputs: true, fallbackAfterMs: 4000 });
     expect(outcome).toMatchObject({ verdict: 'succeeded', outputs: { Version: 'v1' } });
+  });
+
+  test('is noticed when it stops after reporting the start', async () => {
+    const { rig } = world;
+    const status = (await rig.items()).find(({ pk }) => pk === MONITOR_KEY.pk)!;
+    const longAgo = new Date(rig.clock.now() - 600_000).toISOString();
+    let stopped: Promise<void> | undefined;
+    const stopOnceReported = ({ type }: Progress): void => {
+      if (type !== 'outcome' || stopped) return;
+      world.loseEvents();
+      world.forThisTest(rig.onCall(({ caller }) => (caller === 'sweep' ? { error: 'denied' } : undefined)));
+      stopped = rig.putItems([{ ...status, sweptAt: longAgo, lastEventAt: longAgo }]);
+    };
+    const options = { fallbackAfterMs: 5000, timeoutMs: 60_000, onProgress: stopOnceReported };
+    const outcome = await world.deploy('abandoned', template('v1', {}, 8000), options);
+    await stopped;
+    await rig.putItems([status]);
+    expect(outcome).toMatchObject({ verdict: 'succeeded', basis: 'history' });
   });
 
   test('does not hold up the next deploy with a row that it left in progress', async () => {

@@ -9,6 +9,7 @@ import {
   type CreateChangeSetInput,
 } from '@aws-sdk/client-cloudformation';
 import type { Clock } from '../../lib/client/clock';
+import type { Place } from '../../lib/client/deploy/access';
 import { runStacks } from '../../lib/client/deploy/app';
 import { destroyStack } from '../../lib/client/deploy/destroy';
 import { executeExisting, findChangeSet } from '../../lib/client/deploy/execute';
@@ -84,7 +85,7 @@ export class VirtualWorld {
   }
 
   /** Lets time pass whenever the client is asleep and no request is under way. */
-  async drive<Result>(work: Promise<Result>): Promise<Result> {
+  async drive<Result>(work: Promise<Result>, stepMs = STEP_MS): Promise<Result> {
     let settled = false;
     const settle = (): void => {
       settled = true;
@@ -94,7 +95,7 @@ export class VirtualWorld {
       quietTurns = this.requests === 0 && this.sleepers > 0 ? quietTurns + 1 : 0;
       if (quietTurns < 5) continue;
       quietTurns = 0;
-      await this.rig.advance(STEP_MS);
+      await this.rig.advance(stepMs);
     }
     return work;
   }
@@ -132,27 +133,27 @@ export class VirtualWorld {
   }
 
   /** Starts a job without driving it. It rejects with the stack's error. */
-  async job(stackName: string, options: Options, work: (session: StackSession) => Promise<Deployed>): Promise<any> {
-    const stacks = [{ id: stackName, stackName, needs: [] }];
+  async job(stack: string | Place, options: Options, work: (session: StackSession) => Promise<Deployed>): Promise<any> {
+    const stacks = [{ ...(typeof stack === 'string' ? { stackName: stack } : stack), id: 'only', needs: [] }];
     const [report] = await runStacks(stacks, this.options(options), { direction: 'dependencies first', work });
     if ('error' in report!.result) throw report!.result.error;
     return report!.result;
   }
 
   deployJob(
-    stackName: string,
+    stack: string | Place,
     body: object,
     options: Options = {},
     afterPreparing?: () => Promise<unknown>,
   ): Promise<any> {
     const prepare = async (session: StackSession) => {
-      const arn = await this.prepare(stackName, body).catch((error: Error) => {
+      const arn = await this.prepare(session.target.stackName, body).catch((error: Error) => {
         throw preparingFailed(error.message, error.message);
       });
       await afterPreparing?.();
       return { changeSet: await findChangeSet(session, arn) };
     };
-    return this.job(stackName, options, (session) => prepareAndExecute(session, prepare, options));
+    return this.job(stack, options, (session) => prepareAndExecute(session, prepare, options));
   }
 
   deploy(stackName: string, body: object, options: Options = {}): Promise<any> {

@@ -117,7 +117,8 @@ async function finish(
 
 async function attach(session: StackSession, changeSet: ChangeSet, options: ExecuteOptions): Promise<Outcome> {
   const latest = await session.recorded();
-  const isOurs = (await session.recorded({ token: tokenFor(changeSet.arn) })) !== undefined;
+  const token = tokenFor(changeSet.arn);
+  const isOurs = latest?.token === token || (await session.recorded({ token })) !== undefined;
   if (!isOurs && latest && startOf(latest) > changeSet.createdAt) {
     const fix = `The latest operation is selected by \`cfn-verdict wait ${latest.stackName} ${exactFlags(latest)}\`.`;
     throw new VerdictError('cannot-tell', `Change set ${changeSet.name} was executed by something else. ${fix}`);

@@ -12,16 +12,25 @@ export class Setback extends VerdictError {
   }
 }
 
-const BUSY =
-  /is in \w+_IN_PROGRESS state and can ?not be updated|cannot be deleted while in status \w+_IN_PROGRESS|ChangeSet \[[^\]]*\] does not exist/;
-const PASSING =
-  /Rate exceeded|already exists and cannot be created again|Stack (with id \S+|\[[^\]]*\]) does not exist|ChangeSetNotFound/;
+const BUSY = [
+  /is in \w+_IN_PROGRESS state and can ?not be updated/,
+  /cannot be deleted while in status \w+_IN_PROGRESS/,
+  // Another job's execution removed it.
+  /ChangeSet \[[^\]]*\] does not exist|ChangeSetNotFound/,
+];
+const PASSING = [
+  /Rate exceeded/,
+  // The tool chose between creating and updating on a stale read.
+  /already exists and cannot be created again|Stack (with id \S+|\[[^\]]*\]) does not exist/,
+  // SAM and the AWS CLI name a change set after the second, so two jobs can pick the same name.
+  /\(AlreadyExistsException\) when calling the CreateChangeSet/,
+];
 
 /** Tools relay CloudFormation's refusals only as text, which they may wrap. */
 export function setbackKind(text: string): Setback['kind'] | undefined {
   const said = text.replace(/\s+/g, ' ');
-  if (BUSY.test(said)) return 'busy';
-  return PASSING.test(said) ? 'passing' : undefined;
+  if (BUSY.some((pattern) => pattern.test(said))) return 'busy';
+  return PASSING.some((pattern) => pattern.test(said)) ? 'passing' : undefined;
 }
 
 /** The error for a preparing tool that failed, saying `output`. */

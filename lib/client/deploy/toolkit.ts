@@ -7,6 +7,7 @@ import { type AppStack, readAssembly } from './assembly';
 import { destroyStack } from './destroy';
 import type { DeployOptions } from './options';
 import type { Deployed } from './results';
+import { actingAs } from './toolkit-credentials';
 import { listening, prepareWithToolkit } from './toolkit-prepare';
 import type {
   AssemblySource,
@@ -106,8 +107,8 @@ export async function deployWithToolkit<Toolkit extends CdkToolkit>(
   const settings: ToolkitOptions = toolkitOptions ?? {};
   const { concurrency, rollback, outputsFile } = settings;
   checkMethod(settings);
-  const reports = await withSelection(toolkit, assembly, settings, (stacks, lent) =>
-    runStacks(stacks, options, {
+  const reports = await withSelection(toolkit, assembly, settings, async (stacks, lent) =>
+    runStacks(stacks, await actingAs(toolkit, options), {
       direction: 'dependencies first',
       concurrency,
       work: (session, stack) => {
@@ -152,7 +153,7 @@ export async function destroyWithToolkit<Toolkit extends CdkToolkit>(
   const { concurrency, roleArn: serviceRoleArn, express } = settings;
   const reports = await withSelection(toolkit, assembly, settings, async (stacks) => {
     if (stacks.length === 0 || !(await isConfirmed(toolkit, stacks))) return [];
-    return runStacks(stacks, options, {
+    return runStacks(stacks, await actingAs(toolkit, options), {
       direction: 'dependants first',
       concurrency,
       work: (session) => destroyStack(session, { serviceRoleArn, express }),
