@@ -6,7 +6,7 @@ import { SLACK_ENV, SLACK_PARTITION_PREFIX, type SlackDestination, type SlackSet
 import { MonitorFunction } from './monitor-function';
 import type { Shared } from './shared';
 import type { SlackProps, SlackRoute } from './slack-props';
-import { validateSlackProps } from './slack-validate';
+import { checkSettingsFit, validateSlackProps } from './slack-validate';
 import { WorkQueue } from './work-queue';
 
 export type { SlackProps, SlackRoute };
@@ -26,6 +26,7 @@ export class SlackNotifier extends Construct {
     const stack = Stack.of(this);
     validateSlackProps(stack, props);
     const settings = settingsFrom(props);
+    checkSettingsFit(shared.settings, settings);
 
     this.queue = new WorkQueue(this, 'Queue', {
       shared,

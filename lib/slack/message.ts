@@ -132,7 +132,11 @@ function leftBehindOf({ leftBehind }: Outcome): string {
     return `• ${name}\n${codeBlock(causeReason(resource), LIMIT.brief)}`;
   });
   const unshown = leftBehind.length - lines.length;
-  return ['*Left behind*', ...lines, ...(unshown > 0 ? [`and ${unshown} more`] : [])].join('\n');
+  return [
+    '*Left behind* (could not be deleted or restored)',
+    ...lines,
+    ...(unshown > 0 ? [`and ${unshown} more`] : []),
+  ].join('\n');
 }
 
 function nextStepOf(outcome: Outcome): string {

@@ -104,6 +104,11 @@ test.each<[Record<string, unknown>, string]>([
   expect(synthesize).toThrow(remedy);
 });
 
+test("routes that would overflow the function's environment are refused", () => {
+  const slackRoutes = Array.from({ length: 50 }, (_, n) => ({ stacks: [`team${n}-*`], channel: `#team${n}` }));
+  expect(() => appStack({ slackSecret: 'bot', slackRoutes })).toThrow(/Slack routes 50: .* merge routes/);
+});
+
 test.each([
   { slackSecret: 'https://hooks.slack.com/services/T0/B0/s3cret' },
   { slackSecret: 'xoxb-1-s3cret' },

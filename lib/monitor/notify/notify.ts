@@ -31,7 +31,7 @@ export async function notify(
   const before = await Promise.all(events.map((event) => dispose(services, event)));
   if (!before.some((disposition) => disposition.kind === 'defer' && disposition.due)) return before;
   try {
-    await sendWaiting(services, deadline);
+    if (!(await sendWaiting(services, deadline))) return before;
   } catch (error) {
     services.log.warn('Sending stopped early, and will resume', { error: error as Error });
   }

@@ -20,11 +20,12 @@ const RECORD_ATTEMPTS = 5;
 /**
  * Works through the outbox until it is empty or `deadline`, when the function would be stopped, draws near. A lease that
  * outlasts the function makes this the only sender, which keeps the order and the pace, and posts nothing twice.
+ * Returns false, having done nothing, when another invocation has the lease.
  */
-export async function sendWaiting(services: NotifyServices, deadline: number): Promise<void> {
+export async function sendWaiting(services: NotifyServices, deadline: number): Promise<boolean> {
   const { outbox, now, sleep } = services;
   const holder = randomUUID();
-  if (!(await outbox.holdLease(holder, deadline + LEASE_MARGIN_MS, now()))) return;
+  if (!(await outbox.holdLease(holder, deadline + LEASE_MARGIN_MS, now()))) return false;
 
   let quietUntil = now();
   let passedOver: string[] = [];
@@ -47,6 +48,7 @@ export async function sendWaiting(services: NotifyServices, deadline: number): P
     // The next sender inherits the pause.
     await outbox.holdLease(holder, quietUntil, now());
   }
+  return true;
 }
 
 /** Makes the deploy's next call, or takes it out of the outbox if none is left. */
