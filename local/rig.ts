@@ -195,7 +195,7 @@ export class Rig extends Inspector {
   }
 
   private emit(event: CloudFormationEvent, account: string): void {
-    const bus = busArn({ account, region: String(event.region ?? this.region) });
+    const bus = busArn({ account, region: typeof event.region === 'string' ? event.region : this.region });
     for (const delayMs of this.eventHooks.ask(event) ?? [0]) {
       this.clock.after(delayMs, () => {
         this.cloud.eventBridge.put(bus, event);

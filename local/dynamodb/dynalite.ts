@@ -12,6 +12,7 @@ export interface KeyElement {
 export interface TableSchema {
   readonly TableName: string;
   readonly KeySchema: readonly KeyElement[];
+  readonly TimeToLiveSpecification?: { readonly AttributeName: string; readonly Enabled: boolean };
   readonly GlobalSecondaryIndexes?: readonly { readonly IndexName: string }[];
 }
 

@@ -24,6 +24,12 @@ export function dynamoDbService(tables: ReadonlyMap<string, Table>, clock: RigCl
         const state = { TableArn: table.arn, TableStatus: 'ACTIVE', ItemCount: table.items.size };
         return jsonResponse({ Table: { ...table.schema, ...state } });
       }
+      if (call.action === 'DescribeTimeToLive') {
+        const { AttributeName, Enabled } = table.schema.TimeToLiveSpecification ?? {};
+        return jsonResponse({
+          TimeToLiveDescription: { AttributeName, TimeToLiveStatus: Enabled ? 'ENABLED' : 'DISABLED' },
+        });
+      }
       const input = call.input.TableName ? { ...call.input, TableName: table.schema.TableName } : call.input;
       return jsonResponse(await clock.hold(table.run(call.action, input, call.caller !== OUTSIDE)));
     },

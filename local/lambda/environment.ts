@@ -37,6 +37,7 @@ interface Invocation {
   calls: number;
 }
 
+const BUGS = ['TypeError', 'ReferenceError'];
 const SLACK_ORIGINS = ['https://hooks.slack.com', 'https://slack.com'];
 
 /** One Lambda execution environment: its own instance of the bundle, which serves one invocation at a time. */
@@ -132,7 +133,11 @@ export class Environment {
       const payload = await this.initialize()(intoRealm(event), context);
       return { payload: JSON.parse(JSON.stringify(payload ?? null)) };
     } catch (error) {
-      const { name = 'Error', message = String(error) } = Object(error);
+      const { name = 'Error', message = String(error), stack } = Object(error);
+      // No outage explains these, and retries would only hide them.
+      if (BUGS.includes(name) && message !== 'fetch failed') {
+        this.cloud.recorder.violations.push(`${this.config.label}: ${stack}`);
+      }
       return { error: { errorType: name, errorMessage: message } };
     }
   }

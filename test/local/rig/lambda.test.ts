@@ -44,6 +44,13 @@ describe('a handler', () => {
     expect(logs()).toEqual(['1', '2', '1']);
   });
 
+  test('commits a violation by crashing on a bug, but not by throwing on purpose', async () => {
+    const { invoke, cloud } = withFunction('exports.handler = (event) => { throw new Error(event.message); }');
+    await invoke({ message: 'On purpose' });
+    await invoke(null);
+    expect(cloud.recorder.violations).toEqual([expect.stringContaining('TypeError: Cannot read properties of null')]);
+  });
+
   test('never finishes work that it did not await', async () => {
     const { invoke, logs } = withFunction(`exports.handler = () => { setTimeout(() => console.log('late'), 1); }`);
     await invoke();

@@ -1,4 +1,9 @@
-import { DescribeTableCommand, DynamoDBClient, GetItemCommand } from '@aws-sdk/client-dynamodb';
+import {
+  DescribeTableCommand,
+  DescribeTimeToLiveCommand,
+  DynamoDBClient,
+  GetItemCommand,
+} from '@aws-sdk/client-dynamodb';
 import { METRICS } from '../../../lib/names';
 import { scenario } from '../../../local/cloudformation';
 import { type Fault, type Identity, type Rig, startRig } from '../../../local/rig';
@@ -99,10 +104,12 @@ describe('with the synthesized monitor', () => {
     expect(await result.then(({ Item }) => Item && 'found').catch(({ name }) => name)).toBe(expected);
   });
 
-  test("responses carry the rig's time, and the table its account", async () => {
+  test("responses carry the rig's time, and the table its account and expiry", async () => {
     const client = new DynamoDBClient(rig.clientConfig());
     const { Table } = await client.send(new DescribeTableCommand({ TableName: rig.tableName }));
     expect(Table?.TableArn).toBe('arn:aws:dynamodb:us-east-1:111122223333:table/cfn-verdict');
+    const ttl = await client.send(new DescribeTimeToLiveCommand({ TableName: rig.tableName }));
+    expect(ttl.TimeToLiveDescription).toEqual({ AttributeName: 'expiresAt', TimeToLiveStatus: 'ENABLED' });
     expect(client.config.systemClockOffset + Date.now()).toBeCloseTo(rig.clock.now(), -5);
   });
 });
@@ -113,6 +120,20 @@ test('on the real clock, a client whose own is ten minutes off is refused until 
   await rig.stop();
   const errors = rig.calls.filter(({ caller }) => caller === 'outside').map(({ error }) => error);
   expect(errors).toEqual(['InvalidSignatureException', undefined]);
+});
+
+test("an event reaches its own account's monitor, from a watched region only", async () => {
+  const other = '444455556666';
+  // The context of the CLI's tests, so that one synthesis serves both.
+  const context = { regions: ['eu-west-1'], exclude: ['sandbox-*'], readerAccounts: ['111122223333'] };
+  const rig = await startRig({ context, otherAccounts: [other] });
+  for (const place of [{ region: 'eu-west-1' }, { region: 'eu-north-1' }, { account: other }]) {
+    rig.cloudFormation.play(scenario('api', { startAt: rig.clock.now(), ...place }).create({}));
+  }
+  await rig.settle();
+  await rig.stop();
+  expect(await rig.outcomes()).toMatchObject([{ region: 'eu-west-1', verdict: 'succeeded' }]);
+  expect(await rig.outcomes('api', other)).toMatchObject([{ account: other, verdict: 'succeeded' }]);
 });
 
 describe('with a flaw in the template', () => {
