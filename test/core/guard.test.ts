@@ -63,6 +63,12 @@ test.each([
   expect(fitAmong(findOperations(events, []), reply)).toBe(expected);
 });
 
+test('an operation id vouches for a read only if the history covers the whole operation', () => {
+  const recorded = recordedOperations({ rows: [row(100, 'UPDATE', { operationId: 'first' })], whole: true });
+  const reply = done(130, { lastOperations: [{ type: 'UPDATE_STACK', id: 'first' }] });
+  expect(fitAmong(findOperations([event(160, 'UPDATE_COMPLETE')], recorded), reply)).toBe('unclear');
+});
+
 test.each([
   [100.1, 'unclear'],
   [100.6, 'ours'],

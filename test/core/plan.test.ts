@@ -137,6 +137,38 @@ describe('deciding', () => {
     expect([waiter.plan.dueAt, waiter.plan.abandoned]).toEqual([undefined, false]);
   });
 
+  test('a silence that ends in another status sends for the history', () => {
+    const waiter = new Waiter({
+      events: withToken('run', update.slice(0, 1)),
+      read: read('UPDATE_COMPLETE', 0),
+      history: withToken('run', updateRows),
+    });
+    expect(waiter.run(0, 300).summary).toEqual(['update succeeded']);
+  });
+
+  test('a history that lags behind stray resource events is read again', () => {
+    const waiter = after({
+      events: [event(10, 'UPDATE_COMPLETE', of('Queue'))],
+      history: [],
+      read: read('UPDATE_COMPLETE', 0),
+    });
+    waiter.world.history = updateRows;
+    expect(waiter.lookAt(900).summary).toEqual(['update succeeded']);
+  });
+
+  test('two records that the history shows to be one operation become one', () => {
+    const waiter = new Waiter({ events: [event(0, 'UPDATE'), event(60, 'UPDATE'), event(60, 'UPDATE_COMPLETE')] })
+      .lookAt(5)
+      .lookAt(60);
+    expect(waiter.outcomes).toHaveLength(2);
+    waiter.world.history = [row(0.2, 'UPDATE'), row(60.1, 'UPDATE'), row(60.2, 'UPDATE_COMPLETE')];
+    expect(waiter.lookAt(100).summary).toEqual(['update succeeded']);
+  });
+
+  test('a read that is ahead does not decide without a token', () => {
+    expect(after({ events: update, read: read('UPDATE_COMPLETE', 300) }).summary).toEqual(['update unknown']);
+  });
+
   test('a busy nested stack is not silence', () => {
     const events = withToken('run', [event(0, 'UPDATE'), event(1, 'UPDATE', nested('Child', arn('child')))]);
     const logs = { [arn('child')]: [event(280, 'UPDATE', { ...of('Queue'), stackId: arn('child') })] };

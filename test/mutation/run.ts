@@ -15,7 +15,7 @@ writeFileSync(join(copy, 'jest.config.js'), `module.exports = ${JSON.stringify(c
 
 /** The quick tests first. One that hangs has noticed too. */
 const passes = () =>
-  [['test/core/[^/]*$'], ['test/simulation/slice', '-t', 'the core']].every(
+  [['test/core/(plan|guard|operations|history|size-limits)'], ['test/simulation/slice', '-t', 'the core']].every(
     (selection) =>
       spawnSync(process.execPath, [require.resolve('jest/bin/jest'), '-i', '--bail', ...selection], {
         cwd: copy,

@@ -1,0 +1,16 @@
+import { reachesBackTo, recordedOperations } from '../../lib/core/history';
+import { row, time } from './evidence';
+
+test("a page that begins with a cancel's rollback does not make it an operation", () => {
+  const rows = [
+    row(5, 'UPDATE_ROLLBACK', { reason: 'User Initiated' }),
+    row(9, 'UPDATE_ROLLBACK_COMPLETE'),
+    row(20, 'UPDATE'),
+  ];
+  expect(recordedOperations({ rows, whole: false }).map(({ kind }) => kind)).toEqual(['update']);
+});
+
+test('a history reaches back to a time only past an ending clearly before it', () => {
+  const history = { rows: [row(9, 'UPDATE_COMPLETE'), row(20, 'UPDATE')], whole: false };
+  expect([5, 10, 20].map((since) => reachesBackTo(history, time(since)))).toEqual([false, false, true]);
+});
