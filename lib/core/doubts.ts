@@ -32,9 +32,12 @@ function followsUnseenDeploy(operation: Operation, { previous }: Neighbours, eve
   if (!undoesOnPurpose(operation) || operation.recorded > 0) return false;
   const after = (previous && endOf(previous)) ?? -Infinity;
   return events.some((event) => {
-    if (!event.resource || event.token !== tokenOf(operation) || event.at <= after) return false;
-    const builds = operation.kind === 'delete' && !event.status.startsWith('DELETE_');
-    return event.at < startOf(operation) || (builds && event.at === startOf(operation));
+    // A cancel may change the token; a create that deletes itself keeps it.
+    const related = operation.kind === 'rollback' || event.token === tokenOf(operation);
+    if (!event.resource || !related || event.at <= after) return false;
+    // A rollback's resource events look like an update's, so in its first second they may be either.
+    const mayBuild = operation.kind === 'delete' ? !event.status.startsWith('DELETE_') : previous === undefined;
+    return event.at < startOf(operation) || (mayBuild && event.at === startOf(operation));
   });
 }
 

@@ -70,6 +70,16 @@ describe('deciding', () => {
       },
     ],
     [
+      'a rollback that may be a cancel',
+      {
+        events: withToken('run', [
+          event(9, 'UPDATE_COMPLETE', of('Queue')),
+          event(9, 'UPDATE_ROLLBACK', USER),
+          event(60, 'UPDATE_ROLLBACK_COMPLETE'),
+        ]),
+      },
+    ],
+    [
       'a gap',
       {
         events: [event(0, 'CREATE'), event(9, 'DELETE'), event(60, 'DELETE_COMPLETE')],

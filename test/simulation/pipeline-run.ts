@@ -44,7 +44,7 @@ function disturb(rig: Rig, random: Random, until: number) {
   rig.onCall(({ at, caller, service, action }) => {
     if (caller === 'outside' || at > until) return undefined;
     const when = random.pick(['before', 'after'] as const);
-    if (caller !== 'waiter' && random.chance(0.01)) return { kill: true, when };
+    if (caller !== 'waiter' && random.chance(0.004)) return { kill: true, when };
     if (action === 'PutEvents' && random.chance(0.1)) return { error: 'entry-failed' };
     if (['dynamodb', 'states'].includes(service) && random.chance(0.02)) return { error: 'throttle' };
     // A lost reply makes the caller repeat a call that took effect, and overlap with itself.

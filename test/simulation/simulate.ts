@@ -6,7 +6,7 @@ import { undecidable } from './undecidable';
 export type Target = 'core' | 'pipeline';
 
 /** One seed stands for one batch, and replays it. */
-export const BATCH_SIZE = { core: 100, pipeline: 25 };
+export const BATCH_SIZE = { core: 100, pipeline: 50 };
 
 export interface Tally {
   cases: number;

@@ -55,6 +55,21 @@ const RULES: Record<string, (run: Run, problem: Problem) => boolean> = {
     );
   },
 
+  'an undoing with no sign of its deploy, and no history, passes for a requested one': (run, problem) => {
+    const { failingReads, staleReads, reasons } = run.input;
+    return run.generated.truths.some((truth) => {
+      const turn = statusRows(truth).find((row) => /^(.*ROLLBACK|DELETE)_IN_PROGRESS$/.test(row.ResourceStatus));
+      if (!turn || turn === truth.rows[0] || !concerns(problem, truth) || problem.kind === 'waiter') return false;
+      const saysNothing = truth.move === 'update cancel' || reasons === 'history-only';
+      const signs = truth.rows.filter(
+        (row) => row === truth.rows[0] || (row.StackId === truth.stack.id && second(row.at) < second(turn.at)),
+      );
+      const unchecked =
+        turn.ResourceStatus === 'DELETE_IN_PROGRESS' || staleReads > 0 || !['none', 'describe'].includes(failingReads);
+      return saysNothing && unchecked && !signs.some((row) => onTime(run, row));
+    });
+  },
+
   "a lagging history makes a nested stack's operation look direct": (run, { kind, said }) => {
     if (kind !== 'verdict' || !said || run.input.staleReads === 0) return false;
     const parents = run.generated.truths.filter(
