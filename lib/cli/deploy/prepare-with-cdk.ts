@@ -62,9 +62,11 @@ export async function prepareWithCdk(
   settings: CdkSettings,
 ): Promise<Prepared> {
   const name = uniqueChangeSetName();
-  const print = (line: string): void => cli.terminal.note(`${plainText(stack.stackName)}: ${printable(line)}`);
-  const transcript = new Transcript(print);
   const mayAsk = cli.terminal.interactive && settings.concurrency === 1;
+  // On a terminal CDK's tables take the whole width.
+  const prefix = mayAsk ? '' : `${plainText(stack.stackName)}: `;
+  const print = (line: string): void => cli.terminal.note(prefix + printable(line));
+  const transcript = new Transcript(print);
   const scratch = await mkdtemp(join(tmpdir(), 'cfn-verdict-'));
   const args = [
     ...['deploy', exactPattern(stack), '--exclusively', '--app', settings.app],
