@@ -56,6 +56,8 @@ export class LiveRig {
   constructor(skewMs: number, options: RigOptions = {}) {
     beforeAll(async () => {
       this.rig = await startRig({ ...options, clock: 'real', startAt: Date.now() + skewMs });
+      // The rig loads modules on first use, which jest refuses once one of several concurrent tests has ended.
+      await this.stack('warm-up', (life) => life.create({ token: 'warm-up' })).reach('CREATE_COMPLETE');
     });
     afterAll(() => this.rig.stop());
   }
