@@ -50,11 +50,8 @@ export function ruleOnOperations(look: Look, operations: readonly Operation[], o
       const records = recordsOf(operation);
       if (isParentsDoing(operation, ownership) && !records.some(isDecided)) return records.flatMap(withdrawal);
       const record = records.find(isDecided) ?? records.find(({ withdrawn }) => !withdrawn) ?? records[0];
-      // Statuses that share a second can pass for two operations until the history is read.
-      const doubles =
-        operation.recorded > 0
-          ? records.filter((other) => other !== record && !isDecided(other)).flatMap(withdrawal)
-          : [];
+      // Statuses that share a second can pass for two operations until more is known.
+      const doubles = records.filter((other) => other !== record && !isDecided(other)).flatMap(withdrawal);
       if (!isNews && (!record || record.settled) && doubles.length === 0) return [];
 
       const judgement = judge({
