@@ -85,7 +85,8 @@ class Diagnoser {
 
     const selfEvident = turn && (stack === this.root ? turn.reason : hasOwnReason(turn)) && !blamesHook(turn);
     const unexplained = causes.length === 0 && !selfEvident;
-    if (unexplained || causes.some(blamesHook)) this.lacks(stack);
+    // A turn without a reason has no list to check the causes against.
+    if (unexplained || !turn?.reason || causes.some(blamesHook)) this.lacks(stack);
     return causes.flatMap((event) => {
       const children = childrenBehind(stack, idOf(event));
       const deeper = children.flatMap((child) => this.firstFailures(child));

@@ -24,7 +24,14 @@ function spans(operation: Operation, event: StackEvent): boolean {
 
 /** Resource events that no known operation accounts for. */
 export function strayEvents(events: readonly StackEvent[], operations: readonly Operation[]): StackEvent[] {
-  return events.filter((event) => event.resource && !operations.some((operation) => spans(operation, event)));
+  const accountsFor =
+    (event: StackEvent) =>
+    (operation: Operation, index: number): boolean => {
+      const next = operations[index + 1];
+      // One whose end was not seen is over by the time the next begins.
+      return spans(operation, event) && (hasEnded(operation) || !next || event.at <= startOf(next));
+    };
+  return events.filter((event) => event.resource && !operations.some(accountsFor(event)));
 }
 
 /** A delete or a rollback that looks requested, though resource events show a deploy that led up to it. */

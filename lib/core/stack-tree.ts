@@ -53,16 +53,19 @@ export function stackTree(
 ): StackTree | undefined {
   const rootId = operation.marks[0].stackId;
   const visited = new Set([rootId]);
+  // Until then, a child's events may be the end of an update that someone made to it directly.
+  const firstSecondEnds = endOfSecond(startOf(operation));
   let complete = true;
 
-  const grow = (stackId: string, path: readonly string[]): StackTree => {
+  const grow = (stackId: string, path: readonly string[], linkedAt: number): StackTree => {
     const log = stackId === rootId ? events : inquiry.log(stackId);
     complete &&= log !== undefined;
     const known = inquiry.knownHistory(stackId);
     const history = known && reachesBackTo(known, startOf(operation)) ? known : undefined;
     const newestRow = history?.rows.at(-1)?.at ?? -Infinity;
     const isOurs = (event: StackEvent): boolean =>
-      stackId !== rootId || !event.token || operation.marks.some((mark) => mark.token === event.token);
+      operation.marks.some((mark) => mark.token !== undefined && mark.token === event.token) ||
+      (stackId === rootId ? !event.token : event.at > firstSecondEnds || (!event.token && linkedAt <= firstSecondEnds));
     const rows = [
       ...rowsNear(history?.rows ?? [], operation),
       ...(log ?? []).filter((event) => event.at > newestRow).sort(byTime),
@@ -73,14 +76,20 @@ export function stackTree(
       const childId = nestedStackId(event) ?? embeddedStackId(event);
       if (!childId || visited.has(childId)) return [];
       visited.add(childId);
-      return [grow(childId, [...path, event.resource.logicalId])];
+      return [
+        grow(
+          childId,
+          [...path, event.resource.logicalId],
+          event.status.endsWith('_IN_PROGRESS') ? event.at : -Infinity,
+        ),
+      ];
     });
-    const reachesEnd = stackId !== rootId || newestRow >= startOfSecond(endOf(operation) ?? 0);
+    const reachesEnd = stackId !== rootId || isRecorded(operation);
     const exhausted = history !== undefined && reachesEnd && !rows.some(isPushed);
     return { stackId, path, resources, statuses: rows.filter((row) => !row.resource), exhausted, children };
   };
 
-  const tree = grow(rootId, []);
+  const tree = grow(rootId, [], -Infinity);
   return complete ? tree : undefined;
 }
 

@@ -1,5 +1,6 @@
 import { StackStatus } from '@aws-sdk/client-cloudformation';
 import fc from 'fast-check';
+import { strayEvents } from '../../lib/core/doubts';
 import { outcomesFromHistory } from '../../lib/core/from-history';
 import { findOperations } from '../../lib/core/operations';
 import { phaseOf } from '../../lib/core/statuses';
@@ -114,4 +115,13 @@ test.each([
   ['a history that ends in cleanup', [row(0, 'UPDATE'), row(9, 'CLEANUP')], ['update in_progress']],
 ])('the history of %s', (_name, rows, expected) => {
   expect(outcomesFromHistory(rows).map(({ operation, verdict }) => `${operation} ${verdict}`)).toEqual(expected);
+});
+
+test('an operation whose end was not seen accounts for no event after the next one', () => {
+  const stray = event(90, 'UPDATE_FAILED', of('Queue'));
+  const operations = findOperations(
+    [event(0, 'UPDATE', A), event(30, 'UPDATE', B), event(40, 'UPDATE_COMPLETE', B)],
+    [],
+  );
+  expect(strayEvents([stray], operations)).toEqual([stray]);
 });

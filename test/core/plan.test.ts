@@ -227,6 +227,16 @@ describe('causes', () => {
     expect(waiter.lookAt(200).outcomes).toMatchObject([{ causes: [{ logicalId: 'Queue' }], warnings: [] }]);
   });
 
+  test('are still sought when the history stops within the last second', () => {
+    const events = withToken('run', [event(60, 'CREATE'), event(60, 'CREATE_FAILED', { reason: FAILED_TO_UPDATE })]);
+    const { outcomes } = after({
+      events,
+      read: read('CREATE_FAILED', 60),
+      history: withToken('run', [row(60.1, 'CREATE')]),
+    });
+    expect(outcomes[0].warnings).toMatchObject([{ code: 'diagnosis-incomplete' }]);
+  });
+
   test("carry a hook's message", () => {
     const blocked = event(20, 'UPDATE_FAILED', of('Queue', 'The following hook(s) failed: [Org::Guard::Tags]'));
     const hook = event(

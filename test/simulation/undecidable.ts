@@ -44,6 +44,17 @@ const RULES: Record<string, (run: Run, problem: Problem) => boolean> = {
       return first.status === last.status && isTrue && seam.some((truth) => concerns(problem, truth));
     }),
 
+  'a refused delete that gives no reason passes for a missing end': (run, problem) =>
+    run.input.reasons === 'history-only' &&
+    run.generated.truths.some((truth, index, all) => {
+      const refused = all
+        .slice(index + 1)
+        .find(({ move, status }) => move === 'delete refused' && status === truth.status);
+      if (!refused || refused.token || truth.token || onTime(run, statusRows(truth).at(-1)!)) return false;
+      const isTrue = !problem.said || problem.said.verdict === truth.verdict;
+      return isTrue && problem.kind !== 'waiter' && (concerns(problem, truth) || concerns(problem, refused));
+    }),
+
   "an operation shows nothing outside a neighbour's seconds": (run, { kind, truth }) => {
     if (kind !== 'missing' || !truth || (truth.token && !truth.stack.parent)) return false;
     const others = run.generated.truths.filter((other) => other !== truth);
@@ -79,7 +90,11 @@ const RULES: Record<string, (run: Run, problem: Problem) => boolean> = {
       row.StackId === said.stackId &&
       row.ResourceStatus === said.status &&
       second(row.at) === second(Date.parse(said.endedAt!));
-    return parents.some((truth) => truth.rows.some(endsSo) && !onTime(run, truth.rows[0]!));
+    const parentId = run.generated.rows.find(
+      (row) => row.PhysicalResourceId === said.stackId && !isOwnRow(row),
+    )?.StackId;
+    const startsAbove = (truth: Truth) => [truth.rows[0]!, truth.rows.find((row) => row.StackId === parentId)!];
+    return parents.some((truth) => truth.rows.some(endsSo) && !startsAbove(truth).every((row) => onTime(run, row)));
   },
 };
 
