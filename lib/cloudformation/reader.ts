@@ -1,7 +1,7 @@
 import type { CloudFormationClient, Stack } from '@aws-sdk/client-cloudformation';
 import { DescribeStackEventsCommand, DescribeStacksCommand } from '@aws-sdk/client-cloudformation';
 import type { History } from '../core/history';
-import { precedesOperationsSince } from '../core/history';
+import { hasHole, precedesOperationsSince } from '../core/history';
 import type { Answers, Need, ReadReason } from '../core/inquiry';
 import { UNAVAILABLE } from '../core/inquiry';
 import type { StackEvent } from '../core/stack-event';
@@ -77,7 +77,15 @@ export class StackReader {
     const newestFirst: StackEvent[] = [];
     const seen = new Set<string>();
     let NextToken: string | undefined;
+    const checked = (whole: boolean): History => {
+      const history = { rows: newestFirst.reverse(), whole };
+      // One page is one server's view, so what looks like a hole there is a path that this version does not know.
+      if (pages > 1 && hasHole(history)) throw new Error('The pages of the history do not fit together.');
+      return history;
+    };
+    let pages = 0;
     do {
+      pages++;
       this.options.onCall?.(reason);
       const client = this.options.clientFor(stackId, patient || NextToken !== undefined);
       const page = await client.send(new DescribeStackEventsCommand({ StackName: stackId, NextToken }));
@@ -88,10 +96,10 @@ export class StackReader {
         if (event?.stackId !== stackId || seen.has(identity)) continue;
         seen.add(identity);
         newestFirst.push(event);
-        if (precedesOperationsSince(event, since)) return { rows: newestFirst.reverse(), whole: false };
+        if (precedesOperationsSince(event, since)) return checked(false);
       }
       NextToken = page.NextToken;
     } while (NextToken);
-    return { rows: newestFirst.reverse(), whole: true };
+    return checked(true);
   }
 }

@@ -3,8 +3,8 @@ import type { Mark, Operation } from './operation';
 import { lastMark, startOf } from './operation';
 import type { StackEvent } from './stack-event';
 import { isFailure } from './stack-event';
-import { hasOwnReason, isCancellation, isUserInitiated } from './status-reasons';
-import { isAtRest, phaseOf, usualKind } from './statuses';
+import { hasOwnReason, isCancellation, isRefusedDelete, isUserInitiated } from './status-reasons';
+import { allowsRequestedRollback, beginsUndo, canReach, isAtRest, phaseOf, usualKind } from './statuses';
 import { beginWith, extend, resumesAfterRest } from './steps';
 import { CLOCK_SLACK } from './time';
 
@@ -81,6 +81,21 @@ export function recordedOperations({ rows, whole }: History): Operation[] {
   }
   // A page can end anywhere, so the oldest operation may lack its beginning.
   return operations.slice(whole ? 0 : 1).map((operation) => ({ ...operation, recorded: operation.marks.length }));
+}
+
+/** A page from a server that lags behind the one before can leave a hole, which shows as a step that cannot be. */
+export function hasHole({ rows }: Pick<History, 'rows'>): boolean {
+  const marks = rows.filter((row) => !row.resource && phaseOf(row.status) !== 'review');
+  return marks.some((mark, index) => {
+    const last = marks[index - 1];
+    if (!last || !phaseOf(last.status) || !phaseOf(mark.status)) return false;
+    if (isAtRest(last.status))
+      return phaseOf(mark.status) !== 'start' && !(beginsUndo(mark.status) && allowsRequestedRollback(last.status));
+    if (mark.status === 'DELETE_IN_PROGRESS' || isRefusedDelete(mark)) return false;
+    const mayChangeToken = mark.status.startsWith('UPDATE_ROLLBACK');
+    const isLegal = canReach(last.status, mark.status) || (mark.status === last.status && !isUserInitiated(mark));
+    return !isLegal || (mark.token !== last.token && !mayChangeToken);
+  });
 }
 
 /** Of several readings of one operation, the one that saw the most. */

@@ -59,7 +59,7 @@ function operationsOf({ stackId, records, inquiry }: Look, own: readonly StackEv
   const history = inquiry.knownHistory(stackId);
   const recorded = [
     ...(history ? recordedOperations(history) : []),
-    ...records.flatMap((record) => record.recorded ?? []),
+    ...records.flatMap((record) => (record.withdrawn ? [] : (record.recorded ?? []))),
   ];
   return findOperations(own, fullestOf(recorded));
 }

@@ -2,7 +2,7 @@
 import { reachesBackTo } from './history';
 import type { Inquiry } from './inquiry';
 import type { Operation } from './operation';
-import { endOf, isRecorded, startOf } from './operation';
+import { endOf, isRecorded, lastMark, startOf } from './operation';
 import type { ResourceEvent, StackEvent } from './stack-event';
 import { byTime, isResourceEvent, nestedStackId } from './stack-event';
 import { embeddedStackId } from './status-reasons';
@@ -84,7 +84,7 @@ export function stackTree(
         ),
       ];
     });
-    const reachesEnd = stackId !== rootId || isRecorded(operation);
+    const reachesEnd = stackId !== rootId || (isRecorded(operation) && newestRow >= lastMark(operation).at);
     const exhausted = history !== undefined && reachesEnd && !rows.some(isPushed);
     return { stackId, path, resources, statuses: rows.filter((row) => !row.resource), exhausted, children };
   };

@@ -1,4 +1,4 @@
-import { reachesBackTo, recordedOperations } from '../../lib/core/history';
+import { hasHole, reachesBackTo, recordedOperations } from '../../lib/core/history';
 import { row, time } from './evidence';
 
 test("a page that begins with a cancel's rollback does not make it an operation", () => {
@@ -13,4 +13,13 @@ test("a page that begins with a cancel's rollback does not make it an operation"
 test('a history reaches back to a time only past an ending clearly before it', () => {
   const history = { rows: [row(9, 'UPDATE_COMPLETE'), row(20, 'UPDATE')], whole: false };
   expect([5, 10, 20].map((since) => reachesBackTo(history, time(since)))).toEqual([false, false, true]);
+});
+
+test.each([
+  ['a start', [row(0, 'UPDATE_ROLLBACK_COMPLETE'), row(9, 'UPDATE_ROLLBACK')], true],
+  ['an end and a start', [row(0, 'UPDATE', { token: 'a' }), row(9, 'CLEANUP', { token: 'b' })], true],
+  ['an end', [row(0, 'UPDATE'), row(9, 'IMPORT')], true],
+  ['nothing', [row(0, 'UPDATE', { token: 'a' }), row(5, 'UPDATE_ROLLBACK', { token: 'b' }), row(9, 'DELETE')], false],
+])('pages that lack %s between them', (_name, rows, expected) => {
+  expect(hasHole({ rows })).toBe(expected);
 });

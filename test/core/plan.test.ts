@@ -322,6 +322,26 @@ describe('a nested stack', () => {
     expect(waiter.lookAt(60).outcomes).toEqual([]);
   });
 
+  test("that was withdrawn does not lend the parent's start to a later direct update", () => {
+    const events = [event(-30, 'UPDATE_COMPLETE', of('Queue'))];
+    const waiter = new Waiter({
+      events,
+      history: [row(-40, 'UPDATE'), row(-30, 'UPDATE_COMPLETE', of('Queue'))],
+    }).lookAt(-10);
+    expect(waiter.summary).toEqual(['update in_progress']);
+    Object.assign(waiter.world, {
+      parentId,
+      spans: [{ from: time(-41), to: time(-20) }],
+      histories: idleParent,
+      read: done,
+    });
+    expect(waiter.lookAt(-5).outcomes).toEqual([]);
+
+    events.push(...update.slice(1));
+    waiter.world.history = [row(-40, 'UPDATE'), row(-25, 'UPDATE_COMPLETE'), ...updateRows];
+    expect(waiter.run(60, 200).summary).toEqual(['update succeeded']);
+  });
+
   test('with a generated name is not shown until a read says that it is a root', () => {
     const stackId = arn('parent-Child-1A2B3C4D5E6F7');
     const events = update.map((item) => ({ ...item, stackId }));
