@@ -83,8 +83,9 @@ export class DynaliteTable {
   }
 
   async run(action: string, input: object): Promise<Record<string, unknown>> {
-    if (!ACTIONS.includes(action)) throw new NotModelled(`dynamodb:${action}`);
-    const { types, custom, perform } = load(action);
+    const modelled = loaded.get(action);
+    if (!modelled) throw new NotModelled(`dynamodb:${action}`);
+    const { types, custom, perform } = modelled;
     const ignored = Object.keys(input).find((name) => !(name in types));
     if (ignored) throw new NotModelled(`${ignored} in dynamodb:${action}`);
     try {
@@ -110,14 +111,10 @@ interface Action {
   perform(store: Store, data: unknown, done: Done<Record<string, unknown>>): void;
 }
 
-const loaded = new Map<string, Action>();
-
 function load(action: string): Action {
   const file = action.charAt(0).toLowerCase() + action.slice(1);
-  const found = loaded.get(action) ?? {
-    ...require(`dynalite/validations/${file}`),
-    perform: require(`dynalite/actions/${file}`),
-  };
-  loaded.set(action, found);
-  return found;
+  return { ...require(`dynalite/validations/${file}`), perform: require(`dynalite/actions/${file}`) };
 }
+
+// Loaded now, because jest refuses a first `require` once one of several concurrent tests has ended.
+const loaded = new Map(ACTIONS.map((action) => [action, load(action)]));
