@@ -19,6 +19,7 @@ import { Queues } from '../lib/workflow/queues';
 
 const monitor = { name: requireEnv(ENV.tableName), account: monitorSettings().account };
 const table = monitorTable();
+const { log, count } = powertoolsTelemetry();
 const sqs = new SQSClient(CLIENT_CONFIG);
 const queueUrl = requireEnv(SLACK_ENV.queueUrl);
 const parkingQueueUrl = requireEnv(ENV.parkingQueueUrl);
@@ -27,7 +28,8 @@ const services: NotifyServices = {
   ledger: new SlackLedger(table),
   outbox: new SlackOutbox(table),
   slack: new SlackClient(secretsManagerReader(new SecretsManagerClient(CLIENT_CONFIG))),
-  log: powertoolsTelemetry().log,
+  log,
+  count,
   now: () => Date.now(),
   sleep: (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds)),
 };

@@ -60,6 +60,8 @@ export const METRICS = {
   /** Milliseconds from an operation's last event to its verdict. */
   verdictLatency: 'VerdictLatency',
   parkedEvents: 'ParkedEvents',
+  /** Calls that could not reach Slack, and will be repeated. */
+  slackFailures: 'SlackFailures',
   replacedWaiters: 'ReplacedWaiters',
   /** Activity that a week of trying could not match to an operation. */
   abandoned: 'Abandoned',

@@ -11,8 +11,10 @@ export interface AlarmSpec {
   readonly metric: Metric;
   /** @default 1 */
   readonly threshold?: number;
-  /** How many minutes in a row the metric must be at the threshold or above. @default 1 */
-  readonly minutes?: number;
+  /** @default one minute */
+  readonly period?: Duration;
+  /** How many periods in a row the metric must be at the threshold or above. @default 1 */
+  readonly periods?: number;
 }
 
 /** The alarms of one region, named and routed alike. */
@@ -24,14 +26,15 @@ export class Alarms {
     private readonly topics: readonly ITopic[],
   ) {}
 
-  add(scope: Construct, id: string, { name, description, metric, threshold = 1, minutes = 1 }: AlarmSpec): void {
+  add(scope: Construct, id: string, spec: AlarmSpec): void {
+    const { name, description, metric, threshold = 1, period = Duration.minutes(1), periods = 1 } = spec;
     const alarm = new Alarm(scope, id, {
       alarmName: `${this.monitorName}-${name}`,
       alarmDescription: `${description} See "${name}" in cfn-verdict's docs/operations.md.`,
-      metric: metric.with({ period: Duration.minutes(1) }),
+      metric: metric.with({ period }),
       threshold,
       comparisonOperator: ComparisonOperator.GREATER_THAN_OR_EQUAL_TO_THRESHOLD,
-      evaluationPeriods: minutes,
+      evaluationPeriods: periods,
       // A quiet account reports nothing, and that is healthy.
       treatMissingData: TreatMissingData.NOT_BREACHING,
     });

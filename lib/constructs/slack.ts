@@ -1,7 +1,8 @@
 import { CfnOutput, Duration, Stack } from 'aws-cdk-lib';
+import { Metric, Stats } from 'aws-cdk-lib/aws-cloudwatch';
 import { PolicyStatement } from 'aws-cdk-lib/aws-iam';
 import { Construct } from 'constructs';
-import { ENV, MONITOR_EVENTS } from '../names';
+import { ENV, METRICS, MONITOR_EVENTS } from '../names';
 import { SLACK_ENV, SLACK_PARTITION_PREFIX, type SlackDestination, type SlackSettings } from '../slack-settings';
 import { MonitorFunction } from './monitor-function';
 import type { Shared } from './shared';
@@ -36,6 +37,19 @@ export class SlackNotifier extends Construct {
       maxReceiveCount: 900,
       // The event that times a "still running" notice waits in the queue on purpose.
       maxAge: Duration.minutes(15 + (settings.stillRunningMinutes ?? 0)),
+    });
+    // The backlog alarm misses an outage: SQS stops counting the age of a message that it has delivered three times.
+    shared.alarms.add(this, 'UnreachableAlarm', {
+      name: 'slack-unreachable',
+      description: 'Slack has been unreachable for some 20 minutes. Messages are kept and tried again.',
+      metric: new Metric({
+        namespace: METRICS.namespace,
+        metricName: METRICS.slackFailures,
+        dimensionsMap: { [METRICS.monitorDimension]: shared.name },
+        statistic: Stats.SUM,
+      }),
+      period: Duration.minutes(10),
+      periods: 3,
     });
     const { source, outcome, progress } = MONITOR_EVENTS;
     this.queue.addRule('Outcomes', {

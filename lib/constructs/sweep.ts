@@ -47,7 +47,7 @@ export class Sweep extends Construct {
       name: 'sweep-failing',
       description: `${handler.function.functionName} keeps failing, so dead waiters are not replaced.`,
       metric: handler.function.metricErrors(),
-      minutes: 10,
+      periods: 10,
     });
   }
 }

@@ -55,7 +55,7 @@ export class WorkQueue extends Construct {
       description: `The oldest message in ${this.queue.queueArn} has waited ${maxAge.toHumanString()} or more.`,
       metric: this.queue.metricApproximateAgeOfOldestMessage(),
       threshold: maxAge.toSeconds(),
-      minutes: 3,
+      periods: 3,
     });
     new CfnOutput(this, 'Url', { value: this.queue.queueUrl });
     new CfnOutput(this, 'DeadLettersUrl', { value: this.deadLetterQueue.queueUrl });

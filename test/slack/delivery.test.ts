@@ -163,6 +163,11 @@ test('a long outage delays no verdict and loses no message', async () => {
   expect(await rig.outcomes('outage')).toMatchObject([{ verdict: 'failed' }]);
 
   await rig.advance(90 * MINUTE);
+  // The alarm needs a failure in each ten minutes.
+  const failures = rig.metrics.filter(({ name, at }) => name === 'SlackFailures' && at >= deploy.endsAt);
+  expect(
+    new Set(failures.map(({ at }) => Math.floor((at - deploy.endsAt) / (10 * MINUTE)))).size,
+  ).toBeGreaterThanOrEqual(9);
   rig.slack.outage(false);
   await settle();
 

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { METRICS } from '../../names';
 import type { MessageAddress } from '../../slack/client';
 import { SlackMessageGone, SlackRateLimit, SlackRefusal } from '../../slack/errors';
 import type { DeployRef, Told } from '../../store/slack-ledger';
@@ -77,7 +78,9 @@ async function advance(services: NotifyServices, deploy: DeployRef): Promise<{ p
       return { pauseMs };
     } else {
       log.warn('Could not reach Slack; the message will be tried again', { ...details, reason });
-      return error instanceof SlackRateLimit ? { pauseMs: error.retryAfterMs } : { pauseMs, failed: true };
+      if (error instanceof SlackRateLimit) return { pauseMs: error.retryAfterMs };
+      services.count(METRICS.slackFailures);
+      return { pauseMs, failed: true };
     }
   }
   await record(services, deploy, told);

@@ -11,6 +11,7 @@ export interface NotifyServices {
   readonly outbox: SlackOutbox;
   readonly slack: SlackClient;
   readonly log: Telemetry['log'];
+  readonly count: Telemetry['count'];
   readonly now: () => number;
   readonly sleep: (milliseconds: number) => Promise<void>;
 }
