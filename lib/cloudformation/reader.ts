@@ -80,7 +80,8 @@ export class StackReader {
     const checked = (whole: boolean): History => {
       const history = { rows: newestFirst.reverse(), whole };
       // One page is one server's view, so what looks like a hole there is a path that this version does not know.
-      if (pages > 1 && hasHole(history)) throw new Error('The pages of the history do not fit together.');
+      if (pages > 1 && hasHole(history, this.options.now()))
+        throw new Error('The pages of the history do not fit together.');
       return history;
     };
     let pages = 0;

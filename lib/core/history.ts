@@ -6,7 +6,7 @@ import { isFailure } from './stack-event';
 import { hasOwnReason, isCancellation, isRefusedDelete, isUserInitiated } from './status-reasons';
 import { allowsRequestedRollback, beginsUndo, canReach, isAtRest, phaseOf, usualKind } from './statuses';
 import { beginWith, extend, resumesAfterRest } from './steps';
-import { CLOCK_SLACK } from './time';
+import { CLOCK_SLACK, MINUTE } from './time';
 
 export interface History {
   /** Oldest first. The newest rows may be missing, since the history is eventually consistent. */
@@ -83,15 +83,20 @@ export function recordedOperations({ rows, whole }: History): Operation[] {
   return operations.slice(whole ? 0 : 1).map((operation) => ({ ...operation, recorded: operation.marks.length }));
 }
 
+/** No server is thought to lag by more. An odd step that is older is real, as it can be for a nested stack. */
+const LONGEST_LAG = 3 * MINUTE;
+
 /** A page from a server that lags behind the one before can leave a hole, which shows as a step that cannot be. */
-export function hasHole({ rows }: Pick<History, 'rows'>): boolean {
+export function hasHole({ rows }: Pick<History, 'rows'>, now: number): boolean {
   const marks = rows.filter((row) => !row.resource && phaseOf(row.status) !== 'review');
   return marks.some((mark, index) => {
     const last = marks[index - 1];
-    if (!last || !phaseOf(last.status) || !phaseOf(mark.status)) return false;
+    if (!last || mark.at < now - LONGEST_LAG || !phaseOf(last.status) || !phaseOf(mark.status)) return false;
     if (isAtRest(last.status))
       return phaseOf(mark.status) !== 'start' && !(beginsUndo(mark.status) && allowsRequestedRollback(last.status));
     if (mark.status === 'DELETE_IN_PROGRESS' || isRefusedDelete(mark)) return false;
+    // A nested stack waits in cleanup, and turns back if its parent fails.
+    if (phaseOf(last.status) === 'cleanup' && mark.status === 'UPDATE_ROLLBACK_IN_PROGRESS') return false;
     const mayChangeToken = mark.status.startsWith('UPDATE_ROLLBACK');
     const isLegal = canReach(last.status, mark.status) || (mark.status === last.status && !isUserInitiated(mark));
     return !isLegal || (mark.token !== last.token && !mayChangeToken);

@@ -21,5 +21,6 @@ test.each([
   ['an end', [row(0, 'UPDATE'), row(9, 'IMPORT')], true],
   ['nothing', [row(0, 'UPDATE', { token: 'a' }), row(5, 'UPDATE_ROLLBACK', { token: 'b' }), row(9, 'DELETE')], false],
 ])('pages that lack %s between them', (_name, rows, expected) => {
-  expect(hasHole({ rows })).toBe(expected);
+  expect(hasHole({ rows }, time(20))).toBe(expected);
+  expect(hasHole({ rows }, time(600))).toBe(false);
 });
