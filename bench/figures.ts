@@ -1,3 +1,4 @@
+import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { measureBundles } from './measures/bundles';
 import { measureCalls } from './measures/calls';
@@ -42,13 +43,16 @@ export async function takeMeasures(
       const run = prepared.get(name);
       if (!run) continue;
       log(`Measuring ${name}`);
+      const lag = monitorEventLoopDelay();
+      lag.enable();
       try {
         Object.assign(results.figures, { [name]: await run() });
-        log(`Measured ${name}`);
+        log(`Measured ${name}. The rig's longest stall was ${Math.round(lag.max / 1e6)} ms.`);
       } catch (error) {
         results.errors[name] = String(error);
         log(`Could not measure ${name}: ${error}`);
       }
+      lag.disable();
     }
   };
   await inTurn('bundles', 'path', 'scale');

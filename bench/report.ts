@@ -54,6 +54,9 @@ const matrixSection: Section<'matrix'> = (rows) => [
       throttled,
     ]),
   ),
+  ...rows.flatMap(({ tool, examples }) =>
+    Object.entries(examples).map(([kind, error]) => `${TOOL_NAMES[tool]} ${kind}: ${JSON.stringify(error)}`),
+  ),
 ];
 
 const latencySection: Section<'latency'> = (rows) => {
