@@ -77,7 +77,9 @@ const latencySection: Section<'latency'> = (rows) => {
       ['Tool', 'Cause on screen', 'Exit', 'The rollback ends'],
       rows.map((row) => [
         nameOf(row),
-        ...[row.failureToCause, row.failureToExit, row.rollback].map(({ median }) => seconds(median)),
+        ...[row.failureToCause, row.failureToExit, row.rollback].map((spread) =>
+          spread ? seconds(spread.median) : '',
+        ),
       ]),
     ),
   ];

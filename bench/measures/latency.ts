@@ -15,8 +15,8 @@ export interface LatencyFigures extends Entrant {
   /** From a resource's failure. It has no samples for a tool that never shows the cause. */
   readonly failureToCause: Spread;
   readonly failureToExit: Spread;
-  /** From a resource's failure to the end of the rollback. */
-  readonly rollback: Spread;
+  /** From a resource's failure to the end of the rollback. Ours exit too early to see it, on the same deploys. */
+  readonly rollback?: Spread;
 }
 
 const EVENT_DELAYS_MS = [0, 1000, 3000];
@@ -58,7 +58,7 @@ export const measureLatency: Measure<LatencyFigures[]> = ({ sizes, peers, seed, 
         endToExit: spreadOf(good.map(({ deployedAt, deployEndedAt = Number.NaN }) => deployedAt - deployEndedAt)),
         failureToCause: sinceFailure((trial) => trial.causeShownAt),
         failureToExit: sinceFailure((trial) => trial.deployedAt),
-        rollback: sinceFailure((trial) => trial.deployEndedAt),
+        rollback: needsMonitor(entrant.tool) ? undefined : sinceFailure((trial) => trial.deployEndedAt),
       };
     });
     return Promise.all(rows).finally(() => arena.rig.stop());
