@@ -1,11 +1,13 @@
 import { fork } from 'node:child_process';
 import { mkdtempSync } from 'node:fs';
+import { getPriority, setPriority } from 'node:os';
 import { join } from 'node:path';
 import type { CallRecord, HistoryRow, StackView } from '../local/cloudformation';
 import { splitStackArn } from '../local/cloudformation/ids';
 import { isStackRow, timeOf } from '../local/cloudformation/timeline/rows';
 import { type Rig, startRig } from '../local/rig';
 import { type Subject, uploadChildTemplate } from './apps';
+import type { Settings } from './settings';
 import { needsMonitor, type Tool } from './tools';
 import type { Order, Report } from './worker';
 
@@ -34,7 +36,7 @@ export class Arena {
   private constructor(
     readonly rig: Rig,
     private readonly entrants: readonly Entrant[],
-    private readonly folder: string,
+    private readonly settings: Settings,
   ) {
     rig.onEvent(({ account, detail }) => {
       this.stackIds.set(`${account} ${splitStackArn(detail['stack-id']).name}`, detail['stack-id']);
@@ -42,28 +44,27 @@ export class Arena {
     });
   }
 
-  static async open(
-    entrants: readonly Entrant[],
-    subjects: readonly Subject[],
-    folder: string,
-    seed: number,
-  ): Promise<Arena> {
+  static async open(entrants: readonly Entrant[], subjects: readonly Subject[], settings: Settings): Promise<Arena> {
     const [account, ...otherAccounts] = entrants
       .filter(({ tool }) => needsMonitor(tool))
       .map((entrant) => accountOf(entrants, entrant));
-    const rig = await startRig({ clock: 'real', seed, account, otherAccounts });
+    const rig = await startRig({ clock: 'real', seed: settings.seed, account, otherAccounts });
     rig.cloudFormation.changeSetMs = CHANGE_SET_MS;
     rig.cloudFormation.durations = ({ stackName, kind }) => {
       const subject = subjects.find((candidate) => candidate.stackName === stackName);
       return (kind === 'delete' ? subject?.destroyMs : subject?.deployMs) ?? 0;
     };
     uploadChildTemplate(rig.cloudFormation);
-    return new Arena(rig, entrants, folder);
+    return new Arena(rig, entrants, settings);
   }
 
   async run(entrant: Entrant, order: Omit<Order, 'tool'>): Promise<Trial[]> {
     const account = accountOf(this.entrants, entrant);
-    const reports = await inWorker({ ...order, tool: entrant.tool }, isolatedEnv(this.rig, this.folder, account));
+    const reports = await inWorker(
+      { ...order, tool: entrant.tool },
+      isolatedEnv(this.rig, this.settings.folder, account),
+      this.settings.sizes.toolNiceness,
+    );
     return reports.map((report) => {
       const stackId = this.stackIds.get(`${account} ${report.stackName}`);
       const stack = stackId ? this.rig.cloudFormation.stack(stackId) : undefined;
@@ -105,8 +106,9 @@ function endsDeploy(row: HistoryRow): boolean {
   return isStackRow(row) && ['CREATE_COMPLETE', 'ROLLBACK_COMPLETE'].includes(row.ResourceStatus);
 }
 
-function inWorker(order: Order, env: NodeJS.ProcessEnv): Promise<Report[]> {
+function inWorker(order: Order, env: NodeJS.ProcessEnv, niceness: number): Promise<Report[]> {
   const worker = fork(join(__dirname, 'worker.ts'), { env, stdio: ['ignore', 'ignore', 'inherit', 'ipc'] });
+  if (worker.pid && niceness > getPriority()) setPriority(worker.pid, niceness);
   worker.send(order);
   return new Promise((resolve, reject) => {
     worker.once('exit', (code) => reject(new Error(`The worker for ${order.tool} exited with ${code}.`)));

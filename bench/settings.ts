@@ -14,6 +14,8 @@ export interface Sizes {
     readonly apartMs: number;
   };
   readonly scale: readonly [number, number];
+  /** Where measures overlap, the tools yield the CPU to the rig: AWS does not slow down because a runner is busy. */
+  readonly toolNiceness: number;
   /** After the count of calls begins. Without a time of its own, the matrix follows the latency measure. */
   readonly startsAfterMs: { readonly cost: number; readonly latency: number; readonly matrix?: number };
 }
@@ -23,15 +25,17 @@ export const FULL: Sizes = {
   latency: { samples: 40, failures: 10 },
   matrix: { cycles: 40, deployMs: [45_000, 75_000], destroyMs: [20_000, 40_000], apartMs: 30_000 },
   scale: [40, 400],
+  toolNiceness: 0,
   startsAfterMs: { cost: 30_000, latency: 40_000 },
 };
 
 export const QUICK: Sizes = {
   cycle: { deployMinutes: 1, destroyMs: 15_000 },
   latency: { samples: 6, failures: 2 },
-  matrix: { cycles: 12, deployMs: [10_000, 20_000], destroyMs: [5000, 10_000], apartMs: 8000 },
+  matrix: { cycles: 6, deployMs: [10_000, 20_000], destroyMs: [5000, 10_000], apartMs: 8000 },
   scale: [10, 100],
-  startsAfterMs: { cost: 25_000, latency: 85_000, matrix: 25_000 },
+  toolNiceness: 15,
+  startsAfterMs: { cost: 0, latency: 105_000, matrix: 30_000 },
 };
 
 export interface Settings {

@@ -27,7 +27,8 @@ const WORKERS_APART_MS = 2000;
 /** For any call that the monitor makes after its verdict. */
 const AFTERMATH_MS = 5000;
 
-export const measureCalls: Measure<CallFigures> = ({ sizes, peers, seed, folder }) => {
+export const measureCalls: Measure<CallFigures> = (settings) => {
+  const { sizes, peers, seed, folder } = settings;
   const random = seededRandom(seed);
   const subject = (
     label: string,
@@ -51,7 +52,7 @@ export const measureCalls: Measure<CallFigures> = ({ sizes, peers, seed, folder 
   const pairs = tools.map((tool): [Entrant, Entrant] => [{ tool }, { tool }]);
 
   return async () => {
-    const arena = await Arena.open(pairs.flat(), cases, folder, seed);
+    const arena = await Arena.open(pairs.flat(), cases, settings);
     arena.rig.cloudFormation.faults.limitRates();
     const rows = pairs.map(async ([cycler, deployer], index) => {
       await sleep(index * WORKERS_APART_MS);

@@ -28,7 +28,8 @@ const STARTS_APART_MS = 4000;
 const PEERS_LOAD_MS = 10_000;
 
 /** The rate limits are off, so that each deploy is timed as if it were alone in its account. */
-export const measureLatency: Measure<LatencyFigures[]> = ({ sizes, peers, seed, folder }) => {
+export const measureLatency: Measure<LatencyFigures[]> = (settings) => {
+  const { sizes, peers, seed, folder } = settings;
   const random = seededRandom(seed + 1);
   const subjects = (name: string, count: number, fails: boolean): Subject[] =>
     drawLengths(count, LENGTHS_MS, random).map((deployMs, index) => ({
@@ -40,7 +41,7 @@ export const measureLatency: Measure<LatencyFigures[]> = ({ sizes, peers, seed, 
   const entrants = [...ours, ...peers.map((tool): Entrant => ({ tool }))];
 
   return async () => {
-    const arena = await Arena.open(entrants, jobs, folder, seed);
+    const arena = await Arena.open(entrants, jobs, settings);
     const rows = entrants.map(async (entrant) => {
       // Ours are the times that a busy CPU would distort, so they begin once the peers have loaded.
       if (needsMonitor(entrant.tool))

@@ -24,7 +24,13 @@ export interface MatrixFigures {
 const STALE_READS = { effect: 'stale', probability: 0.15, lagMs: [1000, 5000], notBeforeCreation: true } as const;
 
 /** Parallel cycles of deploy, read outputs and destroy, under the rate limits and with stale reads. */
-export const measureMatrix: Measure<MatrixFigures[]> = ({ sizes: { matrix }, peers, seed, folder }) => {
+export const measureMatrix: Measure<MatrixFigures[]> = (settings) => {
+  const {
+    sizes: { matrix },
+    peers,
+    seed,
+    folder,
+  } = settings;
   const random = seededRandom(seed + 2);
   const destroys = drawLengths(matrix.cycles, matrix.destroyMs, random);
   const jobs = drawLengths(matrix.cycles, matrix.deployMs, random).map((deployMs, index) => ({
@@ -35,7 +41,7 @@ export const measureMatrix: Measure<MatrixFigures[]> = ({ sizes: { matrix }, pee
   const entrants = (['verdict-library', ...peers] as const).map((tool): Entrant => ({ tool }));
 
   return async () => {
-    const arena = await Arena.open(entrants, jobs, folder, seed);
+    const arena = await Arena.open(entrants, jobs, settings);
     arena.rig.cloudFormation.faults.limitRates();
     arena.rig.cloudFormation.faults.add(STALE_READS);
     const rows = entrants.map(async (entrant, index) => {
