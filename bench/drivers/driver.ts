@@ -31,7 +31,10 @@ export async function run(command: string, args: readonly string[], screen: Scre
       screen(text);
     });
   }
-  const [code] = await once(child, 'close');
+  // A run that breaks off must not leave commands waiting on a rig that is gone.
+  const stop = (): boolean => child.kill();
+  process.once('exit', stop);
+  const [code] = await once(child, 'close').finally(() => process.off('exit', stop));
   if (code !== 0) throw new Error(`exit ${code}: ${printed.stderr.trim().slice(-300)}`);
   return printed.stdout;
 }
