@@ -175,6 +175,27 @@ describe('deciding', () => {
     expect(waiter.lookAt(100).summary).toEqual(['update succeeded']);
   });
 
+  test('an ending that this version does not know is not a success', () => {
+    const events = withToken('run', [event(0, 'UPDATE'), event(60, 'UPDATE_MOSTLY_COMPLETE')]);
+    expect(after({ events, read: read('UPDATE_MOSTLY_COMPLETE', 0) }).summary).toEqual(['update unknown']);
+  });
+
+  test('a delete already shown is doubted once a create turns up before it', () => {
+    const events = [event(0, 'CREATE', { receivedAt: time(30) }), event(9, 'DELETE'), event(60, 'DELETE_COMPLETE')];
+    const waiter = new Waiter({ events, read: read('DELETE_COMPLETE', 9) }).lookAt(20);
+    expect(waiter.run(60, 200).summary).toEqual(['delete unknown']);
+  });
+
+  test('a verdict takes no details from evidence that disagrees with it', () => {
+    const waiter = after({ events: withToken('run', update.slice(1)) }, 70);
+    const history = withToken('run', [...updateRows.slice(0, 2), row(61, 'UPDATE_FAILED')]);
+    Object.assign(waiter.world, { history, read: read('UPDATE_FAILED', 0) });
+    // A stray event makes it read the history.
+    waiter.world.events.push(event(95, 'DELETE_COMPLETE', of('Other')));
+    const [outcome] = waiter.run(110, 300).outcomes;
+    expect([outcome.verdict, outcome.outputs]).toEqual(['succeeded', undefined]);
+  });
+
   test('a read that is ahead does not decide without a token', () => {
     expect(after({ events: update, read: read('UPDATE_COMPLETE', 300) }).summary).toEqual(['update unknown']);
   });
@@ -235,6 +256,15 @@ describe('causes', () => {
       history: withToken('run', [row(60.1, 'CREATE')]),
     });
     expect(outcomes[0].warnings).toMatchObject([{ code: 'diagnosis-incomplete' }]);
+  });
+
+  test("are not guessed while the rollback's start is missing", () => {
+    const events = withToken('run', [
+      event(0, 'UPDATE'),
+      event(40, 'UPDATE_FAILED', of('Later', 'While rolling back')),
+      event(60, 'UPDATE_ROLLBACK_COMPLETE'),
+    ]);
+    expect(after({ events, read: rolledBack }).outcomes).toMatchObject([{ verdict: 'failed', causes: [] }]);
   });
 
   test("carry a hook's message", () => {
