@@ -180,11 +180,18 @@ describe('deciding', () => {
     expect(after({ events, read: read('UPDATE_MOSTLY_COMPLETE', 0) }).summary).toEqual(['update unknown']);
   });
 
-  test('a delete already shown is doubted once a create turns up before it', () => {
-    const events = [event(0, 'CREATE', { receivedAt: time(30) }), event(9, 'DELETE'), event(60, 'DELETE_COMPLETE')];
-    const waiter = new Waiter({ events, read: read('DELETE_COMPLETE', 9) }).lookAt(20);
-    expect(waiter.run(60, 200).summary).toEqual(['delete unknown']);
-  });
+  test.each([undefined, 'run'])(
+    'a delete already shown is doubted once a create turns up before it (token: %s)',
+    (token) => {
+      const events = [
+        event(0, 'CREATE', { receivedAt: time(30) }),
+        event(9, 'DELETE', { token }),
+        event(60, 'DELETE_COMPLETE', { token }),
+      ];
+      const waiter = new Waiter({ events, read: read('DELETE_COMPLETE', 9) }).lookAt(20);
+      expect(waiter.run(60, 200).summary).toEqual(['delete unknown']);
+    },
+  );
 
   test('a verdict takes no details from evidence that disagrees with it', () => {
     const waiter = after({ events: withToken('run', update.slice(1)) }, 70);
