@@ -19,10 +19,9 @@ export interface ReaderOptions {
   onFailure?(stackId: string, error: unknown): void;
 }
 
-function toStackRead(stack: Stack, takenAt: number): StackRead {
+export function toStackRead(stack: Stack): Omit<StackRead, 'takenAt'> {
   return {
     status: stack.StackStatus ?? '',
-    takenAt,
     createdAt: stack.CreationTime?.getTime() ?? 0,
     updatedAt: stack.LastUpdatedTime?.getTime(),
     deletedAt: stack.DeletionTime?.getTime(),
@@ -70,7 +69,7 @@ export class StackReader {
       .send(new DescribeStacksCommand({ StackName: stackId }));
     const stack = Stacks?.find(({ StackId }) => StackId === stackId);
     if (!stack) throw new Error(`DescribeStacks did not return ${stackId}.`);
-    return toStackRead(stack, this.options.now());
+    return { ...toStackRead(stack), takenAt: this.options.now() };
   }
 
   private async history(stackId: string, since: number, reason: ReadReason, patient: boolean): Promise<History> {

@@ -1,5 +1,7 @@
 import { type CloudFormationClient, DeleteStackCommand, DescribeStacksCommand } from '@aws-sdk/client-cloudformation';
+import { stampOf } from '../core/guard';
 import { isMissing } from './change-sets';
+import { toStackRead } from './reader';
 
 /** What one look-up said. It may be out of date. */
 export interface StackSnapshot {
@@ -21,13 +23,13 @@ export async function lookUpStack(
       abortSignal,
     });
     if (!stack?.StackId || !stack.StackStatus || stack.StackStatus === 'DELETE_COMPLETE') return undefined;
-    const times = [stack.CreationTime, stack.LastUpdatedTime, stack.DeletionTime];
+    const read = toStackRead(stack);
     return {
       stackId: stack.StackId,
-      status: stack.StackStatus,
-      changedAt: Math.max(...times.map((time) => time?.getTime() ?? 0)),
+      status: read.status,
+      changedAt: stampOf(read),
       changeSetArn: stack.ChangeSetId,
-      outputs: Object.fromEntries((stack.Outputs ?? []).map((output) => [output.OutputKey, output.OutputValue ?? ''])),
+      outputs: read.outputs,
     };
   } catch (error) {
     if (isMissing(error)) return undefined;

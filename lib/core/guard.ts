@@ -24,7 +24,7 @@ export interface Surroundings extends Neighbours {
 /** Too short for another operation to begin and end without any of its events arriving. */
 const PROMPT_READ = 10 * SECOND;
 
-export function stampOf({ createdAt, updatedAt = 0, deletedAt = 0 }: StackRead): number {
+export function stampOf({ createdAt, updatedAt = 0, deletedAt = 0 }: Omit<StackRead, 'takenAt'>): number {
   return Math.max(createdAt, updatedAt, deletedAt);
 }
 
