@@ -19,11 +19,12 @@ function withdrawal(record: OperationRecord): Ruling[] {
 
 /** A nested stack's history also holds what its parent did to it. */
 function isParentsDoing(operation: Operation, { own = [], isParentsOperation }: Ownership): boolean {
+  if (!isParentsOperation) return false;
   const hasOwnEvents = own.some(
     ({ at, token }) =>
       token === tokenOf(operation) && at >= startOfSecond(startOf(operation)) && at <= (endOf(operation) ?? Infinity),
   );
-  return isParentsOperation !== undefined && (isParentsOperation(operation) || !hasOwnEvents);
+  return isParentsOperation(operation) || !hasOwnEvents;
 }
 
 /** Runs of operations that may yet prove to be one. */
