@@ -1,4 +1,4 @@
-import { AwsError } from './api/protocol';
+import { AwsError } from '../aws/wire';
 import { stackNameIn } from './api/read-actions';
 import { type Environment, seededRandom } from './ids';
 

@@ -1,8 +1,8 @@
+import { AwsError } from '../aws/wire';
 import type { Clock } from '../clock/clock';
 import { type CredentialOptions, type Credentials, Identities, type Identity } from './api/identities';
 import {
   type Action,
-  AwsError,
   header,
   type Params,
   queryError,

@@ -1,6 +1,7 @@
+import { AwsError } from '../../aws/wire';
 import type { Clock } from '../../clock/clock';
 import { uuidOf } from '../ids';
-import { AwsError, invalid, type Params, required } from './protocol';
+import { invalid, type Params, required } from './protocol';
 
 export interface CredentialOptions {
   readonly account?: string;

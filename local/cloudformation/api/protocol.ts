@@ -1,3 +1,4 @@
+import { AwsError } from '../../aws/wire';
 import type { Environment } from '../ids';
 
 export interface WireRequest {
@@ -29,16 +30,6 @@ export interface Call extends Environment {
 
 /** Returns the result's members, or nothing for an action without a result. */
 export type Action = (call: Call) => object | undefined;
-
-export class AwsError extends Error {
-  constructor(
-    readonly code: string,
-    message: string,
-    readonly status = 400,
-  ) {
-    super(message);
-  }
-}
 
 export function invalid(message: string): AwsError {
   return new AwsError('ValidationError', message);

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
-import { AwsError, header, invalid, toXml, type WireRequest, type WireResponse } from './protocol';
+import { AwsError } from '../../aws/wire';
+import { header, invalid, toXml, type WireRequest, type WireResponse } from './protocol';
 
 const BOOTSTRAP_VERSION = '30';
 

@@ -1,4 +1,5 @@
-import { type Action, AwsError, type Call, invalid, required } from '../api/protocol';
+import { AwsError } from '../../aws/wire';
+import { type Action, type Call, invalid, required } from '../api/protocol';
 import { existingStack } from '../api/read-actions';
 import { isBusy } from '../timeline/rows';
 import { ChangeSet } from './change-set';

@@ -1,5 +1,6 @@
+import { AwsError } from '../../aws/wire';
 import type { Clock } from '../../clock/clock';
-import { AwsError, invalid, listParam, type Params } from '../api/protocol';
+import { invalid, listParam, type Params } from '../api/protocol';
 import { type Environment, splitStackArn, stackArn } from '../ids';
 import { operationRows } from '../scenario/operation-rows';
 import type { OperationKind, OperationPlan } from '../scenario/plan';

@@ -1,4 +1,5 @@
-import { type Action, AwsError, type Call, invalid, listParam, required } from '../api/protocol';
+import { AwsError } from '../../aws/wire';
+import { type Action, type Call, invalid, listParam, required } from '../api/protocol';
 import { existingStack } from '../api/read-actions';
 import type { OperationKind } from '../scenario/plan';
 import { isBusy } from '../timeline/rows';
